@@ -1,0 +1,122 @@
+/* The floor for the .NET and Java bindings: the same TensorFlow C API calls, made from C.
+ *
+ * Build, with TF the folder that holds the library that `opdoc library-path` prints:
+ *   cc -O2 -I$TF/include floor.c $TF/libtensorflow_cc.so.2 $TF/libtensorflow_framework.so.2 -Wl,-rpath,$TF -o floor
+ *
+ * Run `floor JOB COUNT ROUNDS`. It does the job COUNT times a round, and prints one line for each round: the
+ * wall-clock seconds that doing it once took. Take the least, since the first rounds warm up.
+ *   node    add a MatMul of one 2x2 float placeholder with itself, with transpose_a set, to a graph made each round
+ *   run     make a float scalar, feed it to AddV2(x, x), fetch and read the sum, and free both tensors
+ *   tensor  copy 100 MB of floats into a new tensor, feed it to Identity, and copy the result out to fresh memory
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "tensorflow/c/c_api.h"
+
+enum { LARGE_COUNT = 25 * 1000 * 1000 };
+
+static TF_Status* status;
+
+static void require(int holds, const char* message) {
+  if (holds) return;
+  fprintf(stderr, "%s\n", message);
+  exit(1);
+}
+
+static void check(void) {
+  if (TF_GetCode(status) != TF_OK) require(0, TF_Message(status));
+}
+
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec + time.tv_nsec / 1e9;
+}
+
+static TF_Output finish(TF_OperationDescription* description) {
+  TF_Output output = {TF_FinishOperation(description, status), 0};
+  check();
+  return output;
+}
+
+static TF_Output placeholder(TF_Graph* graph, const int64_t* dims, int rank) {
+  TF_OperationDescription* description = TF_NewOperation(graph, "Placeholder", "Placeholder");
+  TF_SetAttrType(description, "dtype", TF_FLOAT);
+  TF_SetAttrShape(description, "shape", dims, rank);
+  return finish(description);
+}
+
+static double add_nodes(int count) {
+  TF_Graph* graph = TF_NewGraph();
+  TF_Output x = placeholder(graph, (int64_t[]){2, 2}, 2);
+  double start = now();
+  for (int i = 0; i < count; i++) {
+    char name[32];
+    snprintf(name, sizeof name, "MatMul_%d", i);
+    TF_OperationDescription* description = TF_NewOperation(graph, "MatMul", name);
+    TF_AddInput(description, x);
+    TF_AddInput(description, x);
+    TF_SetAttrBool(description, "transpose_a", 1);
+    finish(description);
+  }
+  double seconds = now() - start;
+  TF_DeleteGraph(graph);
+  return seconds;
+}
+
+/* Feeds `length` floats, each 1, to an op with `arity` inputs, which must give `arity` for each. */
+static double run_op(int count, const char* op, int arity, int64_t length) {
+  TF_Graph* graph = TF_NewGraph();
+  TF_Output x = placeholder(graph, NULL, -1);
+  TF_OperationDescription* description = TF_NewOperation(graph, op, op);
+  for (int i = 0; i < arity; i++) TF_AddInput(description, x);
+  TF_Output y = finish(description);
+  TF_SessionOptions* options = TF_NewSessionOptions();
+  TF_Session* session = TF_NewSession(graph, options, status);
+  check();
+  size_t bytes = length * sizeof(float);
+  float* values = malloc(bytes);
+  for (int64_t i = 0; i < length; i++) values[i] = 1;
+
+  double start = 0;
+  for (int i = -1; i < count; i++) { /* The first run prepares the graph, and is not timed. */
+    if (i == 0) start = now();
+    TF_Tensor *output, *input = TF_AllocateTensor(TF_FLOAT, &length, length > 1, bytes);
+    memcpy(TF_TensorData(input), values, bytes);
+    TF_SessionRun(session, NULL, &x, &input, 1, &y, &output, 1, NULL, 0, NULL, status);
+    check();
+    float* volatile copy = malloc(bytes);
+    memcpy(copy, TF_TensorData(output), bytes);
+    require(copy[length - 1] == arity, "wrong result");
+    free(copy);
+    TF_DeleteTensor(input);
+    TF_DeleteTensor(output);
+  }
+  double seconds = now() - start;
+
+  free(values);
+  TF_DeleteSession(session, status);
+  TF_DeleteSessionOptions(options);
+  TF_DeleteGraph(graph);
+  return seconds;
+}
+
+int main(int argc, char** argv) {
+  const char* usage = "usage: floor node|run|tensor COUNT ROUNDS";
+  require(argc == 4 && atoi(argv[2]) > 0, usage);
+  const char* job = argv[1];
+  int count = atoi(argv[2]);
+  status = TF_NewStatus();
+  for (int round = 0; round < atoi(argv[3]); round++) {
+    double seconds = !strcmp(job, "node")     ? add_nodes(count)
+                     : !strcmp(job, "run")    ? run_op(count, "AddV2", 2, 1)
+                     : !strcmp(job, "tensor") ? run_op(count, "Identity", 1, LARGE_COUNT)
+                                              : -1;
+    require(seconds >= 0, usage);
+    printf("%.9g\n", seconds / count);
+  }
+  return 0;
+}

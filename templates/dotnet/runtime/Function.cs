@@ -1,0 +1,83 @@
+namespace OpDoc.TensorFlow;
+
+/// <summary>A graph made callable, for an op such as <c>If</c>, <c>While</c>, <c>MapDataset</c> or <c>BatchFunction</c>.</summary>
+/// <remarks>It is a copy: the graph it came from may be disposed, and any number of graphs may call it.</remarks>
+public sealed unsafe class Function : IDisposable
+{
+    readonly Handle handle;
+
+    /// <summary>The functions that the body calls, which a calling graph needs too.</summary>
+    readonly Handle[] callees;
+
+    /// <summary>Turns a whole graph into a function.</summary>
+    /// <param name="body">The graph.</param>
+    /// <param name="name">A name that no other function in the calling graph has.</param>
+    /// <param name="inputs">The placeholders that stand for the arguments.</param>
+    /// <param name="outputs">The results.</param>
+    /// <param name="targetOperations">Operations that must run although no result needs them.</param>
+    public Function(GraphBase body, string name, Output[] inputs, Output[] outputs, Operation[]? targetOperations = null)
+    {
+        ArgumentNullException.ThrowIfNull(body);
+        ArgumentException.ThrowIfNullOrEmpty(name);
+        Name = Check.Name(name);
+        (Port[] arguments, Port[] results) = (body.Ports(inputs, nameof(inputs)), body.Ports(outputs, nameof(outputs)));
+        nint[] targets = body.Pointers(targetOperations ?? [], nameof(targetOperations));
+        using Lease graph = body.Lease();
+        lock (body.Naming)
+        {
+            handle = Own(Native.TF_GraphToFunctionWithControlOutputs(
+                graph.Pointer, name, appendHash: 0, operationCount: -1, operations: 0, arguments.Length, arguments,
+                results.Length, results, outputNames: 0, targets.Length, targets, targetNames: 0, options: 0, description: 0, Status.Pointer));
+            Status.Check();
+            var library = new nint[Native.TF_GraphNumFunctions(graph.Pointer)];
+            Native.TF_GraphGetFunctions(graph.Pointer, library, library.Length, Status.Pointer);
+            callees = Array.ConvertAll(library, Own);
+            Status.Check();
+        }
+    }
+
+    /// <summary>The name by which graphs call it.</summary>
+    public string Name { get; }
+
+    /// <summary>Sets an attr of the function itself, such as <c>_noinline</c>, before any graph calls it.</summary>
+    /// <param name="name">The attr's name.</param>
+    /// <param name="proto">A serialized <c>AttrValue</c>.</param>
+    public void SetAttrValueProto(string name, byte[] proto)
+    {
+        ArgumentNullException.ThrowIfNull(proto);
+        using Lease function = handle.Lease();
+        lock (handle) Native.TF_FunctionSetAttrValueProto(function.Pointer, Check.Name(name), proto, (nuint)proto.Length, Status.Pointer);
+        Status.Check();
+    }
+
+    /// <summary>The function as a serialized <c>FunctionDef</c>.</summary>
+    public byte[] ToFunctionDef()
+    {
+        using Lease function = handle.Lease();
+        lock (handle) return NativeBuffer.Read((buffer, status) => Native.TF_FunctionToFunctionDef(function.Pointer, buffer, status));
+    }
+
+    /// <summary>Copies it into a graph. An op that takes it as an attr does this for you.</summary>
+    public void CopyTo(GraphBase graph)
+    {
+        ArgumentNullException.ThrowIfNull(graph);
+        using Lease target = graph.Lease();
+        foreach (Handle each in callees.Append(handle))
+        {
+            using Lease function = each.Lease();
+            lock (graph.Naming) lock (handle) Native.TF_GraphCopyFunction(target.Pointer, function.Pointer, gradient: 0, Status.Pointer);
+            Status.Check();
+        }
+    }
+
+    /// <summary>Frees the function. Graphs that call it keep their copies.</summary>
+    public void Dispose()
+    {
+        foreach (Handle each in callees.Append(handle)) each.Dispose();
+    }
+
+    /// <summary>Its name.</summary>
+    public override string ToString() => Name;
+
+    static Handle Own(nint function) => new(function, nameof(Function), Native.TF_DeleteFunction);
+}

@@ -1,0 +1,195 @@
+using System.Collections;
+using System.Collections.Concurrent;
+
+namespace OpDoc.TensorFlow;
+
+/// <summary>A TensorFlow graph. Each language's <c>Graph</c> derives from it and adds a method for every op.</summary>
+/// <remarks>Any number of threads may add to a graph at once.</remarks>
+public unsafe class GraphBase : IDisposable, IEnumerable<Operation>
+{
+    static readonly ConcurrentDictionary<string, string[]> OutputNamesByOp = new();
+
+    readonly Handle handle = new(Native.TF_NewGraph(), "Graph", Native.TF_DeleteGraph);
+    readonly Dictionary<string, int> lastSuffix = [];
+    readonly AsyncLocal<Scope?> scope = new();
+
+    /// <summary>Held from choosing a node's name until the node has it.</summary>
+    internal Lock Naming { get; } = new();
+
+    internal Scope? CurrentScope => scope.Value;
+
+    /// <summary>The operation of that name.</summary>
+    /// <exception cref="KeyNotFoundException">There is none.</exception>
+    public Operation this[string name] =>
+        FindOperation(name) ?? throw new KeyNotFoundException($"The graph has no operation named '{name}'.");
+
+    /// <summary>The operation of that name, or null.</summary>
+    public Operation? FindOperation(string name)
+    {
+        using Lease graph = Lease();
+        nint operation = Native.TF_GraphOperationByName(graph.Pointer, Check.Name(name));
+        return operation == 0 ? null : new Operation(this, operation);
+    }
+
+    /// <summary>The output with a name such as <c>"Split:1"</c>. The name of an operation means its first output.</summary>
+    public Output GetOutput(string name)
+    {
+        int colon = Check.Name(name).LastIndexOf(':');
+        return colon >= 0 && int.TryParse(name.AsSpan(colon + 1), out int index) ? this[name[..colon]][index] : this[name][0];
+    }
+
+    /// <summary>Starts to describe an operation of any registered op. The generated methods do this for you.</summary>
+    /// <param name="opType">The op's registered name.</param>
+    /// <param name="opName">The node's name, by default the op's. One that is taken gets a suffix: <c>_1</c>, <c>_2</c>.</param>
+    public OperationDescription NewOperation(string opType, string? opName = null) =>
+        new(this, Check.Name(opType), opName is null ? opType : Check.Name(opName));
+
+    /// <summary>Adds a <c>Const</c> with a copy of the tensor, and its type.</summary>
+    /// <param name="value">The constant's value.</param>
+    /// <param name="opName">The node's name.</param>
+    public Output Constant(Tensor value, string opName = "Const")
+    {
+        ArgumentNullException.ThrowIfNull(value);
+        return NewOperation("Const", opName).SetAttrTensor("value", value).SetAttrType("dtype", value.Type).FinishOperation()[0];
+    }
+
+    /// <summary>Places the operations that this thread or task adds on a device, until the result is disposed.</summary>
+    /// <param name="device">A whole or partial device name, such as <c>"/device:CPU:0"</c>.</param>
+    public IDisposable WithDevice(string device) => new Scope(this, Check.Name(device), scope.Value?.ControlInputs ?? []);
+
+    /// <summary>Makes the operations that this thread or task adds wait for others, until the result is disposed.</summary>
+    /// <param name="operations">The operations that must run first.</param>
+    public IDisposable WithControlDependencies(params Operation[] operations) =>
+        new Scope(this, scope.Value?.Device, [.. (scope.Value?.ControlInputs ?? []).Union(Pointers(operations, nameof(operations)))]);
+
+    /// <summary>Adds the operations that compute the derivatives of the sum of <paramref name="y"/>.</summary>
+    /// <param name="y">What to differentiate.</param>
+    /// <param name="x">What to differentiate by.</param>
+    /// <param name="dx">The gradient that flows into each <paramref name="y"/>; ones by default.</param>
+    /// <returns>A gradient for each <paramref name="x"/>.</returns>
+    /// <exception cref="TensorFlowException">An op on the way has no gradient in TensorFlow's C++ library.</exception>
+    public Output[] AddGradients(Output[] y, Output[] x, Output[]? dx = null)
+    {
+        (Port[] ys, Port[] xs) = (Ports(y, nameof(y)), Ports(x, nameof(x)));
+        Port[]? initial = dx is null ? null : Ports(dx, nameof(dx));
+        if (initial is not null && initial.Length != ys.Length) throw new ArgumentException("Give one dx for each y.", nameof(dx));
+        var gradients = new Port[xs.Length];
+        using Lease graph = Lease();
+        lock (Naming) Native.TF_AddGradients(graph.Pointer, ys, ys.Length, xs, xs.Length, initial, Status.Pointer, gradients);
+        Status.Check();
+        return [.. gradients.Select((gradient, i) => gradient.Operation != 0
+            ? ToOutput(gradient)
+            : throw new TensorFlowException(StatusCode.InvalidArgument, $"No gradient flows from y to {x[i]}."))];
+    }
+
+    /// <summary>Turns this whole graph into a function, for an op such as <c>If</c>, <c>While</c> or <c>MapDataset</c>.</summary>
+    /// <param name="name">A name that no other function in the calling graph has.</param>
+    /// <param name="inputs">The placeholders that stand for the arguments.</param>
+    /// <param name="outputs">The results.</param>
+    /// <param name="targetOperations">Operations that must run although no result needs them.</param>
+    public Function ToFunction(string name, Output[] inputs, Output[] outputs, Operation[]? targetOperations = null) =>
+        new(this, name, inputs, outputs, targetOperations);
+
+    /// <summary>The graph as a serialized <c>GraphDef</c>, with its functions.</summary>
+    public byte[] ToGraphDef()
+    {
+        using Lease graph = Lease();
+        return NativeBuffer.Read((buffer, status) => Native.TF_GraphToGraphDef(graph.Pointer, buffer, status));
+    }
+
+    /// <summary>Adds the nodes and functions of a serialized <c>GraphDef</c>.</summary>
+    /// <param name="graphDef">The binary proto.</param>
+    /// <param name="prefix">Put before each name, as in <c>prefix/name</c>.</param>
+    public void ImportGraphDef(byte[] graphDef, string prefix = "")
+    {
+        ArgumentNullException.ThrowIfNull(graphDef);
+        using Lease graph = Lease();
+        using var options = new Handle(Native.TF_NewImportGraphDefOptions(), nameof(ImportGraphDef), Native.TF_DeleteImportGraphDefOptions);
+        Native.TF_ImportGraphDefOptionsSetPrefix(options.DangerousGetHandle(), Check.Name(prefix));
+        fixed (byte* data = graphDef)
+        {
+            var buffer = new NativeBuffer(data, graphDef.Length);
+            lock (Naming) Native.TF_GraphImportGraphDef(graph.Pointer, &buffer, options.DangerousGetHandle(), Status.Pointer);
+        }
+        Status.Check();
+    }
+
+    /// <summary>The operations, in the order they were added.</summary>
+    public IEnumerator<Operation> GetEnumerator()
+    {
+        using Lease graph = Lease();
+        List<Operation> operations = [];
+        nuint position = 0;
+        for (nint next; (next = Native.TF_GraphNextOperation(graph.Pointer, &position)) != 0;) operations.Add(new Operation(this, next));
+        return operations.GetEnumerator();
+    }
+
+    IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
+
+    /// <summary>Frees the graph. Its operations and sessions throw from then on.</summary>
+    public void Dispose()
+    {
+        handle.Dispose();
+        GC.SuppressFinalize(this);
+    }
+
+    internal Lease Lease() => handle.Lease();
+
+    internal string UnusedName(nint graph, string name)
+    {
+        if (!lastSuffix.TryGetValue(name, out int suffix) && Native.TF_GraphOperationByName(graph, name) == 0) return name;
+        string candidate;
+        do candidate = $"{name}_{++suffix}";
+        while (Native.TF_GraphOperationByName(graph, candidate) != 0);
+        lastSuffix[name] = suffix;
+        return candidate;
+    }
+
+    /// <summary>The names of an op's outputs. Throws NotFound if the op is not registered.</summary>
+    internal string[] OutputNames(string opType) => OutputNamesByOp.GetOrAdd(opType, static (type, self) =>
+    {
+        using Lease graph = self.Lease();
+        byte[] opDef = NativeBuffer.Read((buffer, status) => Native.TF_GraphGetOpDef(graph.Pointer, type, buffer, status));
+        return [.. new ProtoReader(opDef).Messages(3).Select(argument => argument.Text(1))];
+    }, this);
+
+    internal Output ToOutput(Port port) => new(new Operation(this, port.Operation), port.Index);
+
+    internal nint Pointer(Operation operation, string parameter)
+    {
+        ArgumentNullException.ThrowIfNull(operation, parameter);
+        return operation.Graph == this ? operation.Pointer : throw new ArgumentException($"{operation} belongs to another graph.", parameter);
+    }
+
+    internal Port Port(Output output, string parameter)
+    {
+        ArgumentNullException.ThrowIfNull(output, parameter);
+        return new Port(Pointer(output.Operation, parameter), output.Index);
+    }
+
+    internal nint[] Pointers(Operation[] operations, string parameter) => Check.Items(operations, parameter, item => Pointer(item, parameter));
+
+    internal Port[] Ports(Output[] outputs, string parameter) => Check.Items(outputs, parameter, item => Port(item, parameter));
+
+    internal sealed class Scope : IDisposable
+    {
+        readonly GraphBase graph;
+        readonly Scope? outer;
+
+        public Scope(GraphBase graph, string? device, nint[] controlInputs)
+        {
+            (this.graph, outer, Device, ControlInputs) = (graph, graph.scope.Value, device, controlInputs);
+            graph.scope.Value = this;
+        }
+
+        public string? Device { get; }
+
+        public nint[] ControlInputs { get; }
+
+        public void Dispose()
+        {
+            for (Scope? open = graph.scope.Value; open is not null; open = open.outer)
+                if (open == this) graph.scope.Value = outer;
+        }
+    }
+}

@@ -1,0 +1,60 @@
+namespace OpDoc.TensorFlow;
+
+/// <summary>The native TensorFlow library, and the custom-op libraries loaded into it.</summary>
+/// <remarks>TensorFlow is the file that <c>TENSORFLOW_LIBRARY</c> names, or else the system's <c>libtensorflow</c>.</remarks>
+public static class TensorFlowLibrary
+{
+    const string SearchVariable = "TENSORFLOW_OP_LIBRARY_PATH";
+
+    /// <summary>TensorFlow's version, such as <c>"2.22.1"</c>.</summary>
+    public static string Version => Native.Text(Native.TF_Version());
+
+    /// <summary>Registers the ops and kernels of a custom-op library, for every graph. Loading it again does nothing.</summary>
+    /// <param name="path">The library's file.</param>
+    /// <exception cref="TensorFlowException">It is missing, or was built for another TensorFlow.</exception>
+    public static void LoadOps(string path)
+    {
+        nint library = Native.TF_LoadLibrary(File.Exists(Check.Name(path)) ? Path.GetFullPath(path) : path, Status.Pointer);
+        if (Status.Take() is { } error) throw new TensorFlowException(error.Code, $"The op library '{path}' did not load: {error.Message}");
+        Native.TF_DeleteLibraryHandle(library);
+    }
+
+    /// <summary>Starts to describe a custom op, after loading its library if that has not been done.</summary>
+    /// <remarks>The library is sought in the folders of <c>TENSORFLOW_OP_LIBRARY_PATH</c>, then beside the program.</remarks>
+    /// <param name="graph">The graph to add to.</param>
+    /// <param name="libraries">The file names of the libraries, one of which registers the op.</param>
+    /// <param name="opType">The op's registered name.</param>
+    /// <param name="opName">The node's name.</param>
+    /// <exception cref="TensorFlowException">The op is not registered, and its library was not found.</exception>
+    public static OperationDescription NewCustomOperation(GraphBase graph, string[] libraries, string opType, string? opName)
+    {
+        ArgumentNullException.ThrowIfNull(graph);
+        ArgumentNullException.ThrowIfNull(libraries);
+        OperationDescription description = graph.NewOperation(opType, opName);
+        if (IsRegistered(graph, opType)) return description;
+        string[] folders = [.. (Environment.GetEnvironmentVariable(SearchVariable) ?? "").Split(Path.PathSeparator, StringSplitOptions.RemoveEmptyEntries), AppContext.BaseDirectory];
+        foreach (string library in libraries)
+        {
+            if (folders.Select(folder => Path.Combine(folder, library)).FirstOrDefault(File.Exists) is not { } path) continue;
+            LoadOps(path);
+            if (IsRegistered(graph, opType)) return description;
+        }
+        throw new TensorFlowException(
+            StatusCode.NotFound,
+            $"The op {opType} comes from {string.Join(" or ", libraries)}, which is not loaded. Put it beside the program, " +
+            $"add its folder to {SearchVariable}, or call {nameof(TensorFlowLibrary)}.{nameof(LoadOps)} with its path.");
+    }
+
+    static bool IsRegistered(GraphBase graph, string opType)
+    {
+        try
+        {
+            graph.OutputNames(opType);
+            return true;
+        }
+        catch (TensorFlowException error) when (error.Code == StatusCode.NotFound)
+        {
+            return false;
+        }
+    }
+}
