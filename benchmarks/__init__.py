@@ -1,0 +1,1 @@
+"""Timings of each job beside its peer."""

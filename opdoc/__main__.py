@@ -1,0 +1,3 @@
+from opdoc.cli import main
+
+main()

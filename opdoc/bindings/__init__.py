@@ -1,0 +1,19 @@
+"""Writing each language's project into its folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from opdoc.languages import language
+from opdoc.languages.base import Context
+from opdoc.output import write_folder
+from opdoc.progress import status
+
+
+def write_bindings(context: Context, languages: Sequence[str], folder: Path) -> None:
+    for name in languages:
+        target = language(name, context)
+        files = dict(target.project())
+        changed = write_folder(folder / name, files)
+        status(
+            f"{target.title}: {len(context.registry):,} ops in {folder / name} ({changed} of {len(files)} files changed)"
+        )

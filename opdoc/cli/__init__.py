@@ -1,0 +1,48 @@
+"""The `opdoc` command. Each module in commands/ is one subcommand, and is imported only when it is used."""
+
+import pkgutil
+import sys
+
+import click
+
+from opdoc import __version__
+from opdoc.cli import commands
+from opdoc.errors import OpdocError
+
+_EXAMPLES = """\b
+Examples:
+  opdoc build -o out                       bindings, conformance results and the site
+  opdoc show MatMul --lang csharp,java     signatures
+  opdoc list 'Sparse*'                     op names
+  opdoc conform 'Conv*' --device cpu,xla   execute ops and check their values
+  opdoc diff 2.15 2.22                     what changed between two releases
+  opdoc check my_model --against 2.15      whether a model means the same there
+
+Exit status: 0 fine, 1 a finding, 2 bad input or a missing tool."""
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = pkgutil.resolve_name(f"{commands.__name__}.{cmd_name.replace('-', '_')}:command")
+        return command
+
+
+@click.group(cls=_Commands, epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="opdoc", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Reference pages, bindings and conformance results for every TensorFlow op."""
+
+
+def main() -> None:
+    # The same bytes in every locale.
+    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
+    try:
+        cli(prog_name="opdoc")
+    except OpdocError as error:
+        click.echo(f"opdoc: {error}", err=True)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Executing cases on devices and through bindings, and judging what comes back."""

@@ -1,0 +1,1 @@
+"""The Python testee: the only part of conformance that imports TensorFlow."""

@@ -1,0 +1,41 @@
+"""Turning OpDef names into identifiers that do not collide."""
+
+import itertools
+import re
+from collections.abc import Collection, Iterable
+
+
+def identifier(name: str) -> str:
+    """An op's name as an identifier: `Acme>Resample` gives `Acme_Resample`."""
+    return name.replace(">", "_")
+
+
+def camel_case(name: str) -> str:
+    """`max_batch_size` gives `maxBatchSize`. Letters that follow no underscore keep their case."""
+    return re.sub(r"(?<=[^_])_+(.)", lambda match: match[1].upper(), name)
+
+
+def snake_case(name: str) -> str:
+    """`MatMul` gives `mat_mul`, `RGBToHSV` `rgb_to_hsv`, and `Conv2DBackprop` `conv2d_backprop`."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])", "_", identifier(name)).lower()
+
+
+def unique_names(wanted: Iterable[str], reserved: Collection[str] = (), *, ignore_case: bool = False) -> list[str]:
+    """A distinct name for each of `wanted`, none of them in `reserved`.
+
+    The first to want a free name keeps it, so that a suffix (`_`, `_2`, `_3`...) never displaces a name that is
+    fine as it is.
+    """
+    fold = str.lower if ignore_case else str
+    names = list(wanted)
+    taken = set(map(fold, reserved))
+    clashes = []
+    for position, name in enumerate(names):
+        if fold(name) in taken:
+            clashes.append(position)
+        taken.add(fold(name))
+    for position in clashes:
+        suffixes = itertools.chain(["_"], (f"_{number}" for number in itertools.count(2)))
+        names[position] += next(suffix for suffix in suffixes if fold(names[position] + suffix) not in taken)
+        taken.add(fold(names[position]))
+    return names

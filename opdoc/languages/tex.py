@@ -1,0 +1,60 @@
+"""TeX as a line of text, for places that cannot typeset it, such as an IDE's tooltip."""
+
+import re
+import unicodedata
+
+_SYMBOLS = {
+    "approx": "≈",
+    "cdot": "·",
+    "cdots": "…",
+    "dots": "…",
+    "ge": "≥",
+    "geq": "≥",
+    "in": "∈",
+    "infty": "∞",
+    "int": "∫",
+    "lambda": "λ",
+    "ldots": "…",
+    "le": "≤",
+    "leq": "≤",
+    "ne": "≠",
+    "neq": "≠",
+    "partial": "∂",
+    "prod": "∏",
+    "rightarrow": "→",
+    "sum": "∑",
+    "times": "×",
+    "to": "→",
+    **dict.fromkeys(("left", "right", "limits", "mathrm", "mathbf", "mathbb", "text", "operatorname", "bf"), ""),
+}
+_INNERMOST = re.compile(r"\\frac\s*\{([^{}]*)\}\s*\{([^{}]*)\}|(\\sqrt|[_^])\s*\{([^{}]*)\}")
+_MAX_NESTING = 12
+
+
+def readable(tex: str) -> str:
+    r"""`\frac{1}{1 + e^{-x}}` gives `1/(1 + e^(-x))`."""
+    text = " ".join(tex.split())
+    for _ in range(_MAX_NESTING):
+        text = _INNERMOST.sub(_flatten, text)
+    text = re.sub(r"\\([A-Za-z]+)", lambda command: _symbol(command[1]), text)
+    return re.sub(r"\\(.)|[{}]", lambda mark: {",": " ", ";": " ", "\\": ";"}.get(mark[1], mark[1] or ""), text)
+
+
+def _flatten(match: re.Match[str]) -> str:
+    numerator, denominator, operator, operand = match.groups()
+    if operator is None:
+        return f"{_grouped(numerator)}/{_grouped(denominator)}"
+    return f"sqrt({operand})" if operator == r"\sqrt" else operator + _grouped(operand)
+
+
+def _grouped(text: str) -> str:
+    return text if re.fullmatch(r"\\?\w+", text) else f"({text})"
+
+
+def _symbol(command: str) -> str:
+    if command in _SYMBOLS:
+        return _SYMBOLS[command]
+    try:
+        return unicodedata.lookup(f"GREEK {'CAPITAL' if command[0].isupper() else 'SMALL'} LETTER {command}")
+    except KeyError:
+        return command

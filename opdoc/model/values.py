@@ -1,0 +1,34 @@
+"""The values that an attr can take."""
+
+from dataclasses import dataclass
+
+from opdoc.model.dtypes import DType
+
+Scalar = bool | int | float | complex | bytes
+
+
+@dataclass(frozen=True)
+class Shape:
+    """`dims` is None for an unknown rank and `()` for a scalar. An unknown size is -1."""
+
+    dims: tuple[int, ...] | None
+
+
+@dataclass(frozen=True)
+class TensorValue:
+    """A tensor with all its elements, in row-major order. Quantized ones are ints and strings are bytes."""
+
+    dtype: DType
+    shape: tuple[int, ...]
+    elements: tuple[Scalar, ...]
+
+
+@dataclass(frozen=True)
+class FunctionName:
+    """The default of a func attr, where an empty name means "no function"."""
+
+    name: str
+
+
+AttrItem = bytes | int | float | bool | DType | Shape | TensorValue | FunctionName
+AttrValue = AttrItem | tuple[AttrItem, ...]

@@ -1,0 +1,1 @@
+"""Every public op as a typed Python function."""

@@ -1,0 +1,98 @@
+"""A set of ops and where they came from."""
+
+import fnmatch
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
+from pathlib import Path
+from typing import Self
+
+from opdoc.errors import OpdocError
+from opdoc.model import Op
+from opdoc.registry.opdefs import read_op
+from opdoc.registry.protos import Message
+
+
+class Registry(Mapping[str, Op]):
+    """Public ops by name, in name order. An op becomes a model when it is first asked for."""
+
+    def __init__(
+        self,
+        op_list: Message,
+        *,
+        tensorflow: str = "",
+        graph_version: int | None = None,
+        libraries: Sequence[Path] = (),
+        is_installed: bool = False,
+    ) -> None:
+        self.tensorflow = tensorflow  # The version that the ops belong to; empty if a file does not say.
+        self.graph_version = graph_version
+        self.libraries = tuple(libraries)  # The custom-op libraries that define these ops, if any do.
+        self.is_installed = is_installed  # Whether the installed TensorFlow is the source.
+        self.whole = self  # The registry before any `select`, for names that must not depend on the selection.
+        self._op_defs = dict(sorted({op.name: op for op in op_list.op if not op.name.startswith("_")}.items()))
+        self._ops: dict[str, Op] = {}
+
+    def __getitem__(self, name: str) -> Op:
+        op_def = self._op_defs[name]
+        if name not in self._ops:
+            self._ops[name] = read_op(op_def, self.whole, self.graph_version)
+        return self._ops[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._op_defs
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._op_defs)
+
+    def __len__(self) -> int:
+        return len(self._op_defs)
+
+    def op_def(self, name: str) -> Message:
+        return self._op_defs[name]
+
+    def find(self, spelling: str) -> Op:
+        """The op that a person means by `MatMul`, `mat_mul` or `matmul`."""
+        names = self._spelled(spelling)
+        if len(names) > 1:
+            raise OpdocError(f"{spelling!r} could be {' or '.join(names)}. Give the exact name.")
+        if not names:
+            raise OpdocError(f"no op is called {spelling!r}. {self._suggestion(spelling)}")
+        return self[names[0]]
+
+    def matching(self, pattern: str) -> list[str]:
+        """The names that a glob matches; in any casing, if none matches as typed."""
+        return (
+            [name for name in self if fnmatch.fnmatchcase(name, pattern)]
+            or self._spelled(pattern)
+            or [name for name in self if fnmatch.fnmatchcase(_folded(name), _folded(pattern))]
+        )
+
+    def select(self, only: Sequence[str] = (), exclude: Sequence[str] = ()) -> Self:
+        """The ops that match a glob in `only` (all, if there is none) and no glob in `exclude`."""
+        kept = set() if only else set(self)
+        for pattern in only:
+            names = self.matching(pattern)
+            if not names:
+                raise OpdocError(f"no op matches {pattern!r}. {self._suggestion(pattern)}")
+            kept.update(names)
+        kept.difference_update(*map(self.matching, exclude))
+        if not kept:
+            raise OpdocError("--exclude leaves no op. Exclude fewer.")
+        selection = copy(self)
+        selection._op_defs = {name: op_def for name, op_def in self._op_defs.items() if name in kept}
+        return selection
+
+    def _spelled(self, spelling: str) -> list[str]:
+        wanted = _folded(spelling)
+        return [spelling] if spelling in self else [name for name in self if _folded(name) == wanted]
+
+    def _suggestion(self, spelling: str) -> str:
+        import difflib
+
+        by_folded = {_folded(name): name for name in self}
+        near = [by_folded[match] for match in difflib.get_close_matches(_folded(spelling), by_folded, n=4, cutoff=0.7)]
+        return f"Did you mean {', '.join(near)}?" if near else "`opdoc list` shows the names."
+
+
+def _folded(name: str) -> str:
+    return name.replace("_", "").replace(">", "").lower()
