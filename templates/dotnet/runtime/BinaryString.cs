@@ -29,6 +29,10 @@ public static class BinaryString
         }
     }
 
+    /// <summary>The string that reaches TensorFlow as the bytes that these digits spell.</summary>
+    /// <param name="digits">Two hexadecimal digits for each byte, as in <c>"FF00"</c>.</param>
+    public static string FromHex(string digits) => FromBytes(Convert.FromHexString(digits));
+
     /// <summary>The bytes that TensorFlow receives for this string.</summary>
     /// <param name="text">Text, or the result of <see cref="FromBytes"/>.</param>
     /// <exception cref="ArgumentException">The text has a lone surrogate that stands for no byte.</exception>

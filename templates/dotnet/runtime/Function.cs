@@ -4,10 +4,8 @@ namespace OpDoc.TensorFlow;
 /// <remarks>It is a copy: the graph it came from may be disposed, and any number of graphs may call it.</remarks>
 public sealed unsafe class Function : IDisposable
 {
-    readonly Handle handle;
-
-    /// <summary>The functions that the body calls, which a calling graph needs too.</summary>
-    readonly Handle[] callees;
+    /// <summary>The functions that the body calls, which a calling graph needs too, and last this one.</summary>
+    readonly Handle[] handles = [];
 
     /// <summary>Turns a whole graph into a function.</summary>
     /// <param name="body">The graph.</param>
@@ -25,16 +23,22 @@ public sealed unsafe class Function : IDisposable
         using Lease graph = body.Lease();
         lock (body.Naming)
         {
-            handle = Own(Native.TF_GraphToFunctionWithControlOutputs(
+            Handle own = Own(Native.TF_GraphToFunctionWithControlOutputs(
                 graph.Pointer, name, appendHash: 0, operationCount: -1, operations: 0, arguments.Length, arguments,
                 results.Length, results, outputNames: 0, targets.Length, targets, targetNames: 0, options: 0, description: 0, Status.Pointer));
             Status.Check();
             var library = new nint[Native.TF_GraphNumFunctions(graph.Pointer)];
             Native.TF_GraphGetFunctions(graph.Pointer, library, library.Length, Status.Pointer);
-            callees = Array.ConvertAll(library, Own);
+            handles = [.. library.Select(Own), own];
             Status.Check();
         }
     }
+
+    Function(string name) => Name = Check.Name(name);
+
+    /// <summary>A function that the calling graph has already, as one that it imported.</summary>
+    /// <param name="name">The function's name in that graph.</param>
+    public static Function Named(string name) => new(name);
 
     /// <summary>The name by which graphs call it.</summary>
     public string Name { get; }
@@ -45,16 +49,16 @@ public sealed unsafe class Function : IDisposable
     public void SetAttrValueProto(string name, byte[] proto)
     {
         ArgumentNullException.ThrowIfNull(proto);
-        using Lease function = handle.Lease();
-        lock (handle) Native.TF_FunctionSetAttrValueProto(function.Pointer, Check.Name(name), proto, (nuint)proto.Length, Status.Pointer);
+        using Lease function = Lease();
+        lock (handles) Native.TF_FunctionSetAttrValueProto(function.Pointer, Check.Name(name), proto, (nuint)proto.Length, Status.Pointer);
         Status.Check();
     }
 
     /// <summary>The function as a serialized <c>FunctionDef</c>.</summary>
     public byte[] ToFunctionDef()
     {
-        using Lease function = handle.Lease();
-        lock (handle) return NativeBuffer.Read((buffer, status) => Native.TF_FunctionToFunctionDef(function.Pointer, buffer, status));
+        using Lease function = Lease();
+        lock (handles) return NativeBuffer.Read((buffer, status) => Native.TF_FunctionToFunctionDef(function.Pointer, buffer, status));
     }
 
     /// <summary>Copies it into a graph. An op that takes it as an attr does this for you.</summary>
@@ -62,10 +66,10 @@ public sealed unsafe class Function : IDisposable
     {
         ArgumentNullException.ThrowIfNull(graph);
         using Lease target = graph.Lease();
-        foreach (Handle each in callees.Append(handle))
+        foreach (Handle each in handles)
         {
             using Lease function = each.Lease();
-            lock (graph.Naming) lock (handle) Native.TF_GraphCopyFunction(target.Pointer, function.Pointer, gradient: 0, Status.Pointer);
+            lock (graph.Naming) lock (handles) Native.TF_GraphCopyFunction(target.Pointer, function.Pointer, gradient: 0, Status.Pointer);
             Status.Check();
         }
     }
@@ -73,11 +77,13 @@ public sealed unsafe class Function : IDisposable
     /// <summary>Frees the function. Graphs that call it keep their copies.</summary>
     public void Dispose()
     {
-        foreach (Handle each in callees.Append(handle)) each.Dispose();
+        foreach (Handle each in handles) each.Dispose();
     }
 
     /// <summary>Its name.</summary>
     public override string ToString() => Name;
+
+    Lease Lease() => handles is [.., Handle own] ? own.Lease() : throw new InvalidOperationException($"Only the name of {Name} is known.");
 
     static Handle Own(nint function) => new(function, nameof(Function), Native.TF_DeleteFunction);
 }

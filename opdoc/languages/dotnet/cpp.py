@@ -1,0 +1,112 @@
+"""C++/CLI."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from opdoc.languages.dotnet.language import DotNetLanguage
+from opdoc.languages.dotnet.layout import Expression, bracket, surround
+from opdoc.languages.dotnet.methods import Method, Parameter
+from opdoc.languages.dotnet.syntax import LOWEST_LONG, Syntax
+
+_KEYWORDS = """
+    alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class co_await
+    co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype default delete do
+    double dynamic_cast else enum explicit export extern false float for friend gcnew generic goto if inline int long
+    mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register
+    reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template this
+    thread_local throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t while xor
+    xor_eq
+"""
+_HANDLES = ("String", "Output", "Operation", "Tensor", "Function", "GraphBase")
+
+
+class CppCliSyntax(Syntax):
+    keywords = frozenset(_KEYWORDS.split())
+    type_names: ClassVar = {"string": "String^", "long": "long long", "ulong": "unsigned long long"} | {
+        name: f"{name}^" for name in _HANDLES
+    }
+    number_suffixes: ClassVar = {"float": "f", "long": "LL", "ulong": "ULL"}
+    null = "nullptr"
+    new = "gcnew "
+    dot = "->"
+    scope = "::"
+    marks_new_values = False
+    converts_operations = False
+
+    def escape(self, keyword: str) -> str:
+        return f"__identifier({keyword})"
+
+    def type(self, element: str, depth: int = 0) -> str:
+        return f"array<{self.type(element, depth - 1)}>^" if depth else super().type(element)
+
+    def nullable(self, element: str) -> str:
+        return f"Nullable<{element}>"
+
+    def array(self, element: str, items: Sequence[Expression], depth: int = 1) -> Expression:
+        start = f"gcnew array<{self.type(element, depth - 1)}>"
+        return surround(f"{start} ", self.row(items)) if items else f"{start}(0)"
+
+    def typed_array(self, element: str, rows: Sequence[Expression], rank: int) -> Expression:
+        return surround(f"gcnew array<{self.type(element)}{f', {rank}' * (rank > 1)}> ", self.row(rows))
+
+    def row(self, items: Sequence[Expression]) -> Expression:
+        return bracket("{ ", items, " }")
+
+    def string(self, text: str) -> str:
+        return "L" + super().string(text)
+
+    def integer(self, value: int, element: str = "long", *, is_typed: bool = False) -> str:
+        if value == LOWEST_LONG or (value == -(2**31) and element == "int"):
+            return "Int64::MinValue" if value == LOWEST_LONG else "Int32::MinValue"
+        return super().integer(value, element, is_typed=is_typed)
+
+    def omitted(self, type_name: str, default: str) -> str:
+        return f"{type_name}()" if type_name.startswith("Nullable") else default
+
+    def _finite(self, digits: str, element: str) -> str:
+        return digits
+
+    def _character(self, character: str) -> str:
+        # A universal character name may not stand for a control character.
+        is_control = not character.isprintable() and ord(character) < 0xA0 and character not in "\n\r\t"
+        return f"\\{ord(character):03o}" if is_control else super()._character(character)
+
+
+class CppCli(DotNetLanguage):
+    name = "cpp"
+    title = "C++/CLI"
+    lexer = "cpp"
+    syntax = CppCliSyntax()
+    extension = "h"
+    project_extension = "vcxproj"
+    assembly_suffix = ".Cpp"
+    reserved = frozenset({*_HANDLES, "DataType", "Int64", "Nullable", "Single", "TensorFlowLibrary", "array"})
+    declares_receiver = True
+
+    def source_helpers(self) -> dict[str, object]:
+        from opdoc.languages.dotnet.xml_docs import summary
+
+        return super().source_helpers() | {
+            "declared": _declared,
+            "overloads": self._overloads,
+            "summary": lambda method, indent: self.comment(summary(method.op), indent),
+        }
+
+    def project_files(self) -> Iterator[tuple[str, str]]:
+        yield self.project_file, self._render("cpp/project.jinja")
+        yield f"{self.class_name}.cpp", self._render("cpp/source.jinja")
+        yield "sample/Program.cpp", self._render("cpp/sample.jinja")
+
+    def _overloads(self, method: Method) -> Iterator[tuple[str, str]]:
+        """The parameters of each shorter method, and what it passes to the whole one.
+
+        MSVC allows no default arguments on the members of a managed class.
+        """
+        names = [parameter.name for parameter in method.parameters]
+        defaults = [self.syntax.omitted(parameter.type, parameter.default) for parameter in method.parameters]
+        for count in range(len(names) - len(method.optional), len(names)):
+            yield _declared(method.parameters[:count]), ", ".join(names[:count] + defaults[count:])
+
+
+def _declared(parameters: Sequence[Parameter]) -> str:
+    return ", ".join(f"{parameter.type} {parameter.name}" for parameter in parameters)

@@ -1,0 +1,85 @@
+"""F#."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from opdoc.languages.dotnet.language import DotNetLanguage
+from opdoc.languages.dotnet.layout import Expression, bracket, surround
+from opdoc.languages.dotnet.methods import ATTR_TYPES
+from opdoc.languages.dotnet.syntax import Syntax
+from opdoc.model import AttrKind
+
+_KEYWORDS = """
+    abstract and as asr assert base begin break checked class component const constraint continue default delegate do
+    done downcast downto elif else end exception extern false finally fixed for fun function global if in include
+    inherit inline interface internal land lazy let lor lsl lsr lxor match member mixin mod module mutable namespace new
+    not null of open or override parallel params private process protected public pure rec return select sig static
+    struct tailcall then to trait true try type upcast use val virtual void when while with yield
+"""
+_VALUE_KINDS = (AttrKind.INT, AttrKind.FLOAT, AttrKind.BOOL, AttrKind.TYPE)
+
+
+class FSharpSyntax(Syntax):
+    keywords = frozenset(_KEYWORDS.split())
+    type_names: ClassVar = {"long": "int64", "ulong": "uint64", "float": "float32", "double": "float"}
+    named_argument = " = "
+    separator = ";"
+    marks_new_values = False
+    converts_operations = False
+    widens_integers = False
+    literal_rank = 2
+
+    def escape(self, keyword: str) -> str:
+        return f"``{keyword}``"
+
+    def nullable(self, element: str) -> str:
+        """An optional parameter is an option already."""
+        return element
+
+    def array(self, element: str, items: Sequence[Expression], depth: int = 1) -> Expression:
+        return self.row(items)
+
+    def typed_array(self, element: str, rows: Sequence[Expression], rank: int) -> Expression:
+        return surround("array2D " if rank == 2 else "", self.row(rows))
+
+    def row(self, items: Sequence[Expression]) -> Expression:
+        return bracket("[| ", items, " |]", self.separator)
+
+
+class FSharp(DotNetLanguage):
+    name = "fsharp"
+    title = "F#"
+    lexer = "fsharp"
+    syntax = FSharpSyntax()
+    extension = "fs"
+    project_extension = "fsproj"
+    assembly_suffix = ".FSharp"
+    # A parameter is a pattern, so one named like a union case or an active pattern would match it.
+    reserved = frozenset(
+        {
+            "Describe",
+            "Error",
+            "Failure",
+            "KeyValue",
+            "Lazy",
+            "None",
+            "Null",
+            "NonNull",
+            "Ok",
+            "Some",
+            "ValueNone",
+            "ValueSome",
+        }
+    )
+
+    def source_helpers(self) -> dict[str, object]:
+        setters = [
+            {
+                "kind": name + "List" * is_list,
+                "type": self.syntax.type(element, depth + is_list),
+                "can_be_null": is_list or kind not in _VALUE_KINDS,
+            }
+            for kind, (element, depth, name) in ATTR_TYPES.items()
+            for is_list in (False, True)
+        ]
+        return super().source_helpers() | {"setters": setters}

@@ -1,0 +1,204 @@
+"""What the four .NET languages have in common: methods, projects and examples."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
+
+from opdoc import __version__
+from opdoc.errors import OpdocError
+from opdoc.languages.base import Context, Language, Member
+from opdoc.languages.dotnet.methods import OP_NAME, RECEIVER, Method, Parameter, resolve_members
+from opdoc.languages.dotnet.syntax import Syntax
+from opdoc.languages.identifiers import identifier, unique_names
+from opdoc.model import Op
+from opdoc.model.program import Program
+
+if TYPE_CHECKING:
+    from opdoc.languages.dotnet.examples import Example
+
+DEFAULT_NAMESPACE = "OpDoc.TensorFlow"
+
+# The members of GraphBase and Object, which an op's method must not hide.
+GRAPH_MEMBERS = frozenset(
+    {"AddGradients", "Constant", "Dispose", "FindOperation", "GetEnumerator", "GetOutput", "ImportGraphDef", "Item"}
+    | {"NewOperation", "ToFunction", "ToGraphDef", "WithControlDependencies", "WithDevice"}
+    | {"Equals", "Finalize", "GetHashCode", "GetType", "MemberwiseClone", "ReferenceEquals", "ToString"}
+)
+
+
+class DotNetLanguage(Language):
+    syntax: ClassVar[Syntax]
+    extension: ClassVar[str]  # Of a source file.
+    project_extension: ClassVar[str]
+    assembly_suffix: ClassVar[str] = ""
+    doc_marker: ClassVar[str] = "///"
+    reserved: ClassVar[frozenset[str]] = frozenset({"Single"})  # Names that generated code uses, and none may hide.
+    declares_receiver: ClassVar[bool] = False  # Whether a custom op's method has the graph as its first parameter.
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.namespace = context.namespace or DEFAULT_NAMESPACE
+        if not re.fullmatch(r"[A-Za-z]\w*(\.[A-Za-z]\w*)*", self.namespace, re.ASCII):
+            raise OpdocError(f"{self.namespace!r} is not a .NET namespace. Give one such as Acme.TensorFlow.")
+        self.libraries = [library.name for library in context.registry.libraries]
+        # Custom ops share a graph with the standard bindings, so they leave the runtime where those have it.
+        self.runtime_namespace = DEFAULT_NAMESPACE if self.libraries else self.namespace
+        self._methods: dict[tuple[str, bool], Method] = {}
+
+    @cached_property
+    def class_name(self) -> str:
+        """`Graph`, or for `zero_out.so` the class `ZeroOutOps` that extends it."""
+        if not self.libraries:
+            return "Graph"
+        words = re.findall("[A-Za-z0-9]+", min(self.libraries).removeprefix("lib").partition(".")[0])
+        name = "".join(word[0].upper() + word[1:] for word in words).removesuffix("Ops")
+        return f"{name if name[:1].isalpha() else 'Custom' + name}Ops"
+
+    @property
+    def assembly(self) -> str:
+        return self.namespace + (f".{self.class_name}" if self.libraries else "") + self.assembly_suffix
+
+    @property
+    def project_file(self) -> str:
+        return f"{self.assembly}.{self.project_extension}"
+
+    def signature(self, op: Op) -> str:
+        return self.declaration(self.method(op, is_emgu=self.context.dialect == "emgu"))
+
+    def declaration(self, method: Method) -> str:
+        template = f"{self.name}/signature.jinja"
+        return self.context.templates.render(template, method=method, is_custom=self.is_custom(method.op)).rstrip("\n")
+
+    def parameters(self, op: Op) -> Mapping[str, Member]:
+        members = {member.name: Member(member.name, "not available") for member in op.signature.parameters}
+        for parameter in self.method(op, is_emgu=self.context.dialect == "emgu").members:
+            assert parameter.member
+            members[parameter.member.name] = Member(parameter.name, parameter.type)
+        return members
+
+    def outputs(self, op: Op) -> Mapping[str, Member]:
+        return {
+            arg.name: Member(self.output("op", arg.name, is_list=arg.is_list), self.syntax.type("Output", arg.is_list))
+            for arg in op.outputs
+        }
+
+    def output(self, operation: str, name: str, *, is_list: bool) -> str:
+        key = self.syntax.string(name)
+        return f"{operation}{self.syntax.dot}OutputList({key})" if is_list else self.syntax.index(operation, key)
+
+    def page_title(self, op: Op) -> str:
+        return f"{self.class_name}.{identifier(op.name)} Method"
+
+    def is_custom(self, op: Op) -> bool:
+        """An example of a custom op calls standard ops too."""
+        return bool(self.libraries) and op.name in self.context.registry.whole
+
+    def method(self, op: Op, *, is_emgu: bool = False) -> Method:
+        known = self._methods.get((op.name, is_emgu))
+        if known is None or known.op is not op:
+            known = self._methods[op.name, is_emgu] = self._resolve(op, is_emgu)
+        return known
+
+    def reserved_parameters(self, method_name: str) -> set[str]:
+        return {OP_NAME, *self.reserved}
+
+    def example(self, program: Program) -> str:
+        example = self.resolve_example(program)
+        imports = ["System", *["System.Numerics"] * example.uses_complex, *self.namespaces]
+        variables = {"example": example, "body": self.example_body(example), "imports": self.imports(imports)}
+        return self._render(f"{self.name}/program.jinja", **variables).rstrip("\n")
+
+    def resolve_example(self, program: Program) -> "Example":
+        from opdoc.languages.dotnet.examples import ExampleBuilder
+
+        return ExampleBuilder(self, program).build()
+
+    def example_body(self, example: "Example") -> str:
+        """The statements that a page shows and a testee runs. They define `graph` and, if it runs, `results`."""
+        return self.context.templates.render(f"{self.name}/example.jinja", example=example).rstrip("\n")
+
+    @property
+    def namespaces(self) -> list[str]:
+        """What a program imports to use the bindings."""
+        return list(dict.fromkeys([self.runtime_namespace, self.namespace]))
+
+    def imports(self, namespaces: list[str]) -> list[str]:
+        return [self.syntax.qualified(namespace) for namespace in namespaces]
+
+    def project(self) -> Iterator[tuple[str, str]]:
+        methods = [self.method(op) for op in self.context.registry.values()]
+        source = self._render(f"{self.name}/ops.jinja", methods=methods, **self.source_helpers())
+        yield f"{self.class_name}.{self.extension}", source
+        yield from self.project_files()
+        yield "README.md", self._render("dotnet/README.md.jinja")
+        yield "nuget.config", self._render("dotnet/nuget.config.jinja")
+        yield f"runtime/{self.assembly}.Runtime.csproj", self._render("dotnet/runtime.csproj.jinja")
+        for name, text in self.context.templates.copy("dotnet/runtime"):
+            yield f"runtime/{name}", text.replace(DEFAULT_NAMESPACE, self._runtime_namespace_in_csharp)
+
+    def project_files(self) -> Iterator[tuple[str, str]]:
+        yield self.project_file, self._render("dotnet/project.jinja")
+        yield f"sample/Sample.{self.project_extension}", self._render("dotnet/sample.jinja")
+        yield f"sample/Program.{self.extension}", self._render(f"{self.name}/sample.jinja")
+
+    def source_helpers(self) -> dict[str, object]:
+        """What the template of the methods calls for each of them."""
+        from opdoc.languages.dotnet.xml_docs import doc_comment
+        from opdoc.languages.facts import removal_notice
+
+        return {
+            "declaration": self.declaration,
+            "docs": lambda method, indent: self.comment(doc_comment(method), indent),
+            "obsolete": lambda method: self.syntax.string(removal_notice(method.op)),
+        }
+
+    def comment(self, xml: str, indent: int) -> str:
+        margin = f"{' ' * indent}{self.doc_marker} "
+        return (margin + xml.replace("\n", f"\n{margin}")).replace(" \n", "\n")
+
+    def _render(self, template: str, **variables: object) -> str:
+        return self.context.templates.render(template, **self._project_variables | variables)
+
+    @cached_property
+    def _project_variables(self) -> dict[str, object]:
+        from opdoc.languages.facts import prose_credit
+
+        registry = self.context.registry
+        release = re.match(r"\d+\.\d+(\.\d+)?", registry.tensorflow)
+        return {
+            "language": self,
+            "namespace": self.syntax.qualified(self.namespace),
+            "runtime_namespace": self.syntax.qualified(self.runtime_namespace),
+            "imports": self.imports(["System", *self.namespaces]),
+            "libraries": f"{self.syntax.separator} ".join(map(self.syntax.string, self.libraries)),
+            "op_count": len(registry),
+            "has_matmul": "MatMul" in registry and "Placeholder" in registry,
+            "credit": prose_credit(registry),
+            "version": release[0] if release else "1.0.0",
+            "opdoc_version": __version__,
+        }
+
+    @cached_property
+    def _runtime_namespace_in_csharp(self) -> str:
+        from opdoc.languages.dotnet.csharp import CSharp
+
+        return CSharp.syntax.qualified(self.runtime_namespace)
+
+    @cached_property
+    def _method_names(self) -> dict[str, str]:
+        ops = sorted(self.context.registry.whole, key=lambda name: ">" in name)
+        reserved = {*GRAPH_MEMBERS, *self.reserved, self.class_name}
+        return dict(
+            zip(ops, unique_names(map(identifier, ops), reserved, ignore_case=self.syntax.ignores_case), strict=True)
+        )
+
+    def _resolve(self, op: Op, is_emgu: bool) -> Method:
+        syntax = self.syntax
+        name = self._method_names.get(op.name, identifier(op.name))
+        reserved = self.reserved_parameters(name) | ({RECEIVER} if self.is_custom(op) else set())
+        members = resolve_members(op, syntax, reserved, is_emgu=is_emgu)
+        parameters = (*members, Parameter(None, OP_NAME, OP_NAME, syntax.type("string"), syntax.string(op.name)))
+        if self.declares_receiver and self.is_custom(op):
+            parameters = (Parameter(None, RECEIVER, RECEIVER, syntax.type("GraphBase")), *parameters)
+        return Method(op, syntax.identifier(name), members, parameters)

@@ -1,0 +1,113 @@
+"""How a .NET language spells types, literals and expressions. The defaults are those that C# shares with another."""
+
+import math
+import struct
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from opdoc.languages.dotnet.layout import Expression, call
+
+LOWEST_LONG = -(2**63)
+
+
+class Syntax(ABC):
+    """Types go by their C# names here (`long`, `float`, `Output`), and come out in the language's own."""
+
+    keywords: ClassVar[frozenset[str]]
+    type_names: ClassVar[Mapping[str, str]] = {}
+    number_suffixes: ClassVar[Mapping[str, str]] = {"float": "f", "long": "L", "ulong": "UL"}
+    ignores_case: ClassVar[bool] = False
+    null: ClassVar[str] = "null"
+    booleans: ClassVar[tuple[str, str]] = ("false", "true")
+    new: ClassVar[str] = "new "
+    marks_new_values: ClassVar[bool] = True
+    dot: ClassVar[str] = "."  # Before a member of an object.
+    scope: ClassVar[str] = "."  # Before a member of a type or namespace.
+    named_argument: ClassVar[str] = ""  # Between name and value; empty if arguments have no names.
+    brackets: ClassVar[str] = "[]"
+    separator: ClassVar[str] = ","  # Between the items of an array.
+    converts_operations: ClassVar[bool] = True  # Whether an Operation passes for an Output everywhere, silently.
+    widens_integers: ClassVar[bool] = True  # Whether `2` passes for a long everywhere.
+    literal_rank: ClassVar[int] = 3  # The highest rank that reads well as nested literals.
+
+    @abstractmethod
+    def escape(self, keyword: str) -> str: ...
+
+    @abstractmethod
+    def array(self, element: str, items: Sequence[Expression], depth: int = 1) -> Expression:
+        """An array for a parameter of known type. With a `depth` of 2, its items are arrays."""
+
+    @abstractmethod
+    def typed_array(self, element: str, rows: Sequence[Expression], rank: int) -> Expression:
+        """A rectangular array that says its own type. Above rank 1, `rows` come from `row`."""
+
+    @abstractmethod
+    def row(self, items: Sequence[Expression]) -> Expression: ...
+
+    def identifier(self, name: str) -> str:
+        return self.escape(name) if (name.lower() if self.ignores_case else name) in self.keywords else name
+
+    def qualified(self, dotted: str) -> str:
+        return self.scope.join(map(self.identifier, dotted.split(".")))
+
+    def type(self, element: str, depth: int = 0) -> str:
+        return self.type_names.get(element, element) + self.brackets * depth
+
+    def nullable(self, element: str) -> str:
+        return f"{element}?"
+
+    def omitted(self, type_name: str, default: str) -> str:
+        """The argument that stands for leaving out a parameter whose signature shows `default`."""
+        return default
+
+    def inner_array(self, element: str, items: Sequence[Expression]) -> Expression:
+        """An array that is an item of another."""
+        return self.array(element, items)
+
+    def index(self, target: str, key: str) -> str:
+        return f"{target}{self.brackets[0]}{key}{self.brackets[1]}"
+
+    def construct(self, type_name: str, *arguments: Expression) -> Expression:
+        return call(self.new + type_name, *arguments)
+
+    def construct_value(self, type_name: str, *arguments: Expression) -> Expression:
+        """C++/CLI and F# make a struct without their word for new."""
+        return call(self.new * self.marks_new_values + type_name, *arguments)
+
+    def string(self, text: str) -> str:
+        return '"' + "".join(map(self._character, text)) + '"'
+
+    def integer(self, value: int, element: str = "long", *, is_typed: bool = False) -> str:
+        """Unless `is_typed`, the context says which type it has."""
+        return f"{value}{self.number_suffixes.get(element, '') if is_typed or element == 'ulong' else ''}"
+
+    def real(self, value: float, element: str = "float") -> str:
+        if not math.isfinite(value):
+            name = "NaN" if math.isnan(value) else "PositiveInfinity" if value > 0 else "NegativeInfinity"
+            return f"{'Single' if element == 'float' else 'Double'}{self.scope}{name}"
+        digits = _shortest_single(value) if element == "float" else repr(value)
+        return self._finite(digits.upper(), element) + self.number_suffixes.get(element, "")
+
+    def _finite(self, digits: str, element: str) -> str:
+        return digits.removesuffix(".0") if element == "float" else digits
+
+    def _character(self, character: str) -> str:
+        if character in _ESCAPES:
+            return _ESCAPES[character]
+        if character.isprintable():
+            return character
+        return f"\\u{ord(character):04X}" if ord(character) < 0x10000 else f"\\U{ord(character):08X}"
+
+
+_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+
+
+def _shortest_single(value: float) -> str:
+    """The fewest digits that give the same float32."""
+    wanted = struct.pack("f", value)
+    exact = struct.unpack("f", wanted)[0]
+    candidates = (float(f"{exact:.{digits}g}") for digits in range(1, 10))
+    return repr(
+        next(number for number in candidates if abs(number) < 3.4028236e38 and struct.pack("f", number) == wanted)
+    )

@@ -1,0 +1,113 @@
+"""Tensors and attr values as expressions."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from opdoc.languages.dotnet.layout import Expression, call, lay_out
+from opdoc.languages.dotnet.syntax import Syntax
+from opdoc.model import DType, Shape, TensorValue
+
+_DATA_TYPES = {DType.float32: "Float", DType.float64: "Double", DType.float16: "Half"}
+# The element type from which the runtime infers each dtype.
+_NATURAL = {
+    DType.float32: "float",
+    DType.float64: "double",
+    DType.int32: "int",
+    DType.int64: "long",
+    DType.uint64: "ulong",
+    DType.bool: "bool",
+    DType.string: "string",
+    DType.complex64: "Complex64",
+    DType.complex128: "Complex",
+}
+_MOST_BYTES_LISTED = 4
+_MOST_ZEROS_LISTED = 16
+
+
+def data_type(syntax: Syntax, dtype: DType) -> str:
+    name = _DATA_TYPES.get(dtype) or "".join(part.capitalize() for part in dtype.name.split("_"))
+    return f"DataType{syntax.scope}{name}"
+
+
+def integer(syntax: Syntax, value: int, element: str = "long") -> str:
+    """For a place whose type is known."""
+    return syntax.integer(value, element, is_typed=not syntax.widens_integers)
+
+
+def shape(syntax: Syntax, value: Shape, *, is_item: bool = False) -> Expression:
+    if value.dims is None:
+        return f"TensorShape{syntax.scope}Unknown"
+    return (syntax.inner_array if is_item else syntax.array)("long", [integer(syntax, size) for size in value.dims])
+
+
+def text(syntax: Syntax, value: bytes) -> Expression:
+    """A literal, unless the bytes are not text."""
+    try:
+        decoded = value.decode()
+    except UnicodeDecodeError:
+        pass
+    else:
+        if len(value) <= _MOST_BYTES_LISTED or "".join(decoded.split()).isprintable():
+            return syntax.string(decoded)
+    return call(f"BinaryString{syntax.scope}FromHex", syntax.string(value.hex().upper()))
+
+
+def tensor(syntax: Syntax, value: TensorValue) -> Expression:
+    dtype, rank = value.dtype, len(value.shape)
+    element = _NATURAL.get(dtype) or ("float" if dtype.is_floating else "long" if dtype is DType.uint32 else "int")
+    conversion = [] if dtype in _NATURAL else [data_type(syntax, dtype)]
+    sizes = shape(syntax, Shape(value.shape))
+    if not value.elements or (len(value.elements) > _MOST_ZEROS_LISTED and _is_blank(value)):
+        return syntax.construct("Tensor", data_type(syntax, dtype), sizes)
+    if rank == 0:
+        (only,) = value.elements
+        if element in ("int", "long") and isinstance(only, int):
+            is_long = element == "long" or bool(conversion and not syntax.widens_integers)
+            return syntax.construct(
+                "Tensor", syntax.integer(only, "long" if is_long else "int", is_typed=True), *conversion
+            )
+        return syntax.construct(
+            "Tensor", _element(syntax, only, "double" if conversion else element, dtype), *conversion
+        )
+    items = [_element(syntax, each, element, dtype) for each in value.elements]
+    if rank > syntax.literal_rank:
+        return syntax.construct("Tensor", syntax.typed_array(element, items, 1), *conversion, sizes)
+    return syntax.construct("Tensor", syntax.typed_array(element, _rows(syntax, items, value.shape), rank), *conversion)
+
+
+def _is_blank(value: TensorValue) -> bool:
+    """Negative zero equals zero, but is spelled otherwise."""
+    return all(repr(each) in ("0", "0.0", "0j", "False", "b''") for each in value.elements)
+
+
+def _rows(syntax: Syntax, items: Sequence[Expression], sizes: tuple[int, ...]) -> Sequence[Expression]:
+    for size in reversed(sizes[1:]):
+        items = [syntax.row(items[start : start + size]) for start in range(0, len(items), size)]
+    return items
+
+
+def _element(syntax: Syntax, value: Any, element: str, dtype: DType) -> Expression:
+    match element:
+        case "string":
+            return text(syntax, value)
+        case "bool":
+            return syntax.booleans[bool(value)]
+        case "float" | "double":
+            return syntax.real(_briefest(float(value), dtype), element)
+        case "Complex64" | "Complex":
+            part = "float" if element == "Complex64" else "double"
+            parts = (syntax.real(float(value.real), part), syntax.real(float(value.imag), part))
+            return lay_out(syntax.construct_value(element, *parts))
+    return integer(syntax, value, element)
+
+
+def _briefest(value: float, dtype: DType) -> float:
+    """For a 16-bit float, a number with few digits that the runtime will round back to it."""
+    precision = {DType.float16: 11, DType.bfloat16: 8}.get(dtype)
+    if precision is None or not math.isfinite(value) or not value:
+        return value
+    # A quarter of the gap between neighbours is safe on both sides of a power of two.
+    margin = math.ldexp(1, math.frexp(value)[1] - precision - 2) * 0.99
+    candidates = (float(f"{value:.{digits}g}") for digits in range(1, 18))
+    return next(number for number in candidates if abs(number - value) < margin)

@@ -1,0 +1,73 @@
+"""XML doc comments, which all four languages write alike."""
+
+import html
+import re
+from functools import cache
+
+from opdoc.languages.doc_comments import CommentStyle
+from opdoc.languages.dotnet.methods import OP_NAME, Method, Parameter
+from opdoc.languages.facts import documentation
+from opdoc.model import Op
+
+# What XML forbids, and what some compiler takes for the end of a line.
+_UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+_OWN_PARAMETERS = {OP_NAME: "The node's name. One that is taken gets a suffix."}
+
+
+def _escape(text: str) -> str:
+    # In C++ a backslash at the end of a line would join the next line to the comment.
+    escaped = _UNWRITABLE.sub(" ", html.escape(text, quote=False))
+    return re.sub(r"\\(?=[ \t]*$)", "&#92;", escaped, flags=re.M) if "\\" in escaped else escaped
+
+
+_STYLE = CommentStyle(
+    tags={
+        "paragraph": ("<para>", "</para>"),
+        "heading": ("<para><b>", "</b></para>"),
+        "bullet_list": ('<list type="bullet">\n', "</list>"),
+        "ordered_list": ('<list type="number">\n', "</list>"),
+        "list_item": ("<item><description>", "</description></item>"),
+        # IDEs do not draw tables, so each row is a line.
+        "tr": ("<para>|", "</para>"),
+        "th": (" <b>", "</b> |"),
+        "td": (" ", " |"),
+        "em": ("<i>", "</i>"),
+        "strong": ("<b>", "</b>"),
+        "code": ("<c>", "</c>"),
+        "code_block": ("<code>\n", "\n</code>"),
+        "link": ('<see href="{href}">', "</see>"),  # The parser has percent-encoded any quote.
+    },
+    escape=_escape,
+)
+_render = cache(_STYLE.render)
+
+
+def summary(op: Op) -> str:
+    return f"<summary>{_render(op.summary) or f'Adds an operation of type <c>{_escape(op.name)}</c>.'}</summary>"
+
+
+def doc_comment(method: Method) -> str:
+    """The comment's lines, without their markers."""
+    op = method.op
+    elements = [summary(op)]
+    if remarks := _render(op.description):
+        elements.append(f"<remarks>\n{remarks}\n</remarks>")
+    elements += [f'<param name="{each.bare_name}">{_describe(op, each)}</param>' for each in method.parameters]
+    elements.append(f"<returns>{_returns(op)}</returns>")
+    return "\n".join(elements)
+
+
+def _describe(op: Op, parameter: Parameter) -> str:
+    if parameter.member is None:
+        return _OWN_PARAMETERS.get(parameter.bare_name, "The graph to add to.")
+    return _render(documentation(op, parameter.member))
+
+
+def _returns(op: Op) -> str:
+    if not op.outputs:
+        return "The operation, which has no outputs. Run it as a target."
+    items = (
+        f"<item><description><c>{arg.name}</c>: {_render(documentation(op, arg))}</description></item>\n"
+        for arg in op.outputs
+    )
+    return f'The operation, with these outputs:\n<list type="bullet">\n{"".join(items)}</list>'
