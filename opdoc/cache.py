@@ -19,7 +19,8 @@ def cache_folder() -> Path:
 
 def fingerprint(*files: Path) -> str:
     """A key that changes when opdoc or any of `files` is replaced."""
-    stats = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    # The change time exposes a file that was replaced by one of the same size and date, as reproducible builds make.
+    stats = [(str(file), (stat := file.stat()).st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file in files]
     return hashlib.sha256(ascii((__version__, stats)).encode()).hexdigest()[:24]
 
 

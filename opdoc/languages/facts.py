@@ -81,9 +81,9 @@ def removal_notice(op: Op) -> str:
 
 def prose_credit(registry: Registry) -> str:
     """Plain text that credits TensorFlow's prose; empty if the registry carries none of it."""
-    if not registry.is_installed or registry.libraries:
+    if not registry.prose_from:
         return ""
-    return f"Op descriptions are from TensorFlow {registry.tensorflow}, copyright The TensorFlow Authors, Apache-2.0."
+    return f"Op descriptions are from TensorFlow {registry.prose_from}, copyright The TensorFlow Authors, Apache-2.0."
 
 
 def _choices(attr: Attr) -> str:

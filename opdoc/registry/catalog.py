@@ -22,12 +22,17 @@ class Registry(Mapping[str, Op]):
         tensorflow: str = "",
         graph_version: int | None = None,
         libraries: Sequence[Path] = (),
+        origins: Mapping[str, Path] | None = None,
         is_installed: bool = False,
+        prose_from: str = "",
     ) -> None:
+        self.op_list = op_list  # All that the source holds: internal ops and those that `select` left out too.
         self.tensorflow = tensorflow  # The version that the ops belong to; empty if a file does not say.
         self.graph_version = graph_version
         self.libraries = tuple(libraries)  # The custom-op libraries that define these ops, if any do.
-        self.is_installed = is_installed  # Whether the installed TensorFlow is the source.
+        self.origins = dict(origins or {})  # For each custom op, the library that defines it.
+        self.is_installed = is_installed  # Whether the installed TensorFlow is the source, or runs the libraries.
+        self.prose_from = prose_from  # The TensorFlow version whose prose the ops carry; empty if they carry none.
         self.whole = self  # The registry before any `select`, for names that must not depend on the selection.
         self._op_defs = dict(sorted({op.name: op for op in op_list.op if not op.name.startswith("_")}.items()))
         self._ops: dict[str, Op] = {}

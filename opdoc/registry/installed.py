@@ -1,15 +1,19 @@
 """The installed TensorFlow, found and questioned without importing it."""
 
+import contextlib
 import importlib.util
+import marshal
 import re
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
+from opdoc.cache import cached, fingerprint
 from opdoc.errors import OpdocError
 
-_PROBE = Path(__file__).with_name("probe.py")
+_HERE = Path(__file__).parent
 
 
 @dataclass(frozen=True)
@@ -19,32 +23,46 @@ class TensorFlow:
     @property
     def library(self) -> Path:
         """The native library that exports the C API."""
-        found = sorted(self.folder.glob("libtensorflow_cc.*"))
-        if not found:
-            raise OpdocError(f"{self.folder} has no libtensorflow_cc library. Install TensorFlow 2.16 or later.")
-        return found[0]
+        if not self.native_libraries:
+            raise OpdocError(
+                f"{self.folder} has no libtensorflow_cc library. Install TensorFlow's C library, and use its path."
+            )
+        return self.native_libraries[0]
+
+    @cached_property
+    def native_libraries(self) -> list[Path]:
+        return [path for path in sorted(self.folder.glob("libtensorflow_cc.*")) if path.is_file()]
 
     @cached_property
     def version(self) -> str:
-        """Such as "2.22.1", from the wheel's metadata folder."""
+        """Such as "2.22.1", from the wheel's metadata folder if that leaves no doubt."""
         pattern = re.compile(r"(?:tensorflow(?:_cpu|_tpu|_intel|_macos)?|tf_nightly\w*)-(.+)\.dist-info")
-        matches = (pattern.fullmatch(path.name) for path in sorted(self.folder.parent.glob("t*.dist-info")))
-        return next((match[1] for match in matches if match), "")
+        matches = (pattern.fullmatch(path.name) for path in self.folder.parent.glob("t*.dist-info"))
+        found = {match[1] for match in matches if match}
+        return found.pop() if len(found) == 1 else self.ask_cached("versions")[0].decode()
 
     @cached_property
     def graph_version(self) -> int:
-        header = (self.folder / "include/tensorflow/core/public/version.h").read_bytes()
-        return int(re.findall(rb"#define TF_GRAPH_DEF_VERSION (\d+)", header)[0])
+        with contextlib.suppress(OSError, IndexError):
+            header = (self.folder / "include/tensorflow/core/public/version.h").read_bytes()
+            return int(re.findall(rb"#define TF_GRAPH_DEF_VERSION (\d+)", header)[0])
+        return int(self.ask_cached("versions")[1])
 
-    def ask(self, question: str) -> bytes:
-        """The answer of probe.py, which runs apart so that the library's memory and crashes stay out of opdoc."""
-        import subprocess
+    def key(self, *files: Path) -> str:
+        """A cache key that changes with this TensorFlow, with the code that questions it, and with `files`."""
+        ours = (_HERE / name for name in ("probe.py", "probing.py", "wrappers.py"))
+        return fingerprint(self.folder / "__init__.py", *self.native_libraries, *ours, *files)
 
-        done = subprocess.run([sys.executable, "-I", _PROBE, self.library, question], capture_output=True)
-        if done.returncode:
-            cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            raise OpdocError(f"cannot read {self.library}: {cause}. Reinstall TensorFlow, or pass --ops.")
-        return done.stdout
+    def ask(self, question: str, libraries: Sequence[Path] = ()) -> list[bytes]:
+        """The answer of probe.py, which runs apart so that TensorFlow's memory and crashes stay out of opdoc."""
+        from opdoc.registry.probing import run_probe
+
+        return run_probe(self, question, libraries)
+
+    def ask_cached(self, question: str, libraries: Sequence[Path] = ()) -> list[bytes]:
+        name = f"answer-{question}-{sys.implementation.cache_tag}-{self.key(*libraries)}"
+        answer: list[bytes] = marshal.loads(cached(name, lambda: marshal.dumps(self.ask(question, libraries))))
+        return answer
 
 
 @cache

@@ -1,13 +1,18 @@
 """Which kernels a TensorFlow build registers. A registered kernel is a claim; conformance gives the proof."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import cache
+from pathlib import Path
 
-from opdoc.cache import cached, fingerprint
+from google.protobuf.message import DecodeError
+
+from opdoc.errors import OpdocError
 from opdoc.model import DType
+from opdoc.registry.catalog import Registry
 from opdoc.registry.installed import installed_tensorflow
 from opdoc.registry.protos import Message, message_class
+from opdoc.registry.snapshots import KERNELS_FIELD, extra_field
 from opdoc.registry.values import read_dtype
 
 # opdoc's device names, and the device types whose kernels serve them.
@@ -38,9 +43,33 @@ class Kernels:
             for kernel in self.of(op, device)
         )
 
+    def kernel_list(self, ops: Container[str]) -> Message:
+        """The kernels of `ops` on opdoc's devices, each once and in a fixed order."""
+        device_types = {device_type for types in _DEVICE_TYPES.values() for device_type in types}
+        kept = (defs for (op, device_type), defs in self._defs.items() if op in ops and device_type in device_types)
+        unique = {kernel.SerializeToString(deterministic=True): kernel for defs in kept for kernel in defs}
+        return message_class("KernelList")(kernel=[unique[key] for key in sorted(unique)])
+
+
+def installed_kernels() -> Kernels:
+    return _kernels_with(())
+
+
+def kernels_for(registry: Registry) -> Kernels:
+    """The kernels that would run `registry`'s ops here: the installed TensorFlow's, and those of its libraries."""
+    return _kernels_with(registry.libraries)
+
+
+def recorded_kernels(registry: Registry) -> Kernels | None:
+    """The kernels that a bundled release, or a snapshot made with --kernels, had in its own TensorFlow."""
+    try:
+        kernel_list = message_class("KernelList").FromString(extra_field(registry.op_list, KERNELS_FIELD))
+    except DecodeError:
+        raise OpdocError("the snapshot's kernels are damaged. Make the snapshot again.") from None
+    return Kernels(kernel_list) if kernel_list.kernel else None
+
 
 @cache
-def installed_kernels() -> Kernels:
-    tensorflow = installed_tensorflow()
-    serialized = cached(f"kernels-{fingerprint(tensorflow.library)}", lambda: tensorflow.ask("kernels"))
+def _kernels_with(libraries: tuple[Path, ...]) -> Kernels:
+    (serialized,) = installed_tensorflow().ask_cached("kernels", libraries)
     return Kernels(message_class("KernelList").FromString(serialized))

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from opdoc.cache import cached, fingerprint
+from opdoc.cache import cached
 from opdoc.errors import OpdocError
 from opdoc.registry.catalog import Registry
 from opdoc.registry.installed import installed_tensorflow
-from opdoc.registry.opdefs import check_unique
 from opdoc.registry.protos import message_class
+
+INSTALLED = "installed"  # What users type for the installed TensorFlow, where a version or a file could stand.
 
 
 @dataclass(frozen=True)
@@ -24,17 +25,39 @@ class Source:
 
 
 def load_registry(source: Source) -> Registry:
-    registry = installed_registry() if source.ops is None else read_registry(Path(source.ops))
+    if source.libraries:
+        from opdoc.registry.libraries import library_registry
+
+        if source.ops not in (None, INSTALLED):
+            raise OpdocError("--library is loaded by the installed TensorFlow, so it cannot go with --ops. Drop one.")
+        registry = library_registry(source.libraries)
+    else:
+        registry = named_registry(INSTALLED if source.ops is None else source.ops)
     return registry.select(source.only, source.exclude)
+
+
+def named_registry(name: str) -> Registry:
+    """The registry that a user means by `installed`, a version such as `2.15`, or the path of an OpList."""
+    if name == INSTALLED:
+        return installed_registry()
+    from opdoc.registry.bundled import release_of, release_registry
+    from opdoc.registry.op_lists import read_registry
+
+    release = release_of(name)
+    return release_registry(release) if release else read_registry(Path(name))
 
 
 @cache
 def installed_registry() -> Registry:
     """The installed TensorFlow's public ops, with their prose."""
     tensorflow = installed_tensorflow()
-    key = fingerprint(tensorflow.library, Path(__file__).with_name("wrappers.py"))
-    op_list = message_class("OpList").FromString(cached(f"ops-{key}", _read_installed))
-    return Registry(op_list, tensorflow=tensorflow.version, graph_version=tensorflow.graph_version, is_installed=True)
+    return Registry(
+        message_class("OpList").FromString(cached(f"ops-{tensorflow.key()}", _read_installed)),
+        tensorflow=tensorflow.version,
+        graph_version=tensorflow.graph_version,
+        is_installed=True,
+        prose_from=tensorflow.version,
+    )
 
 
 def _read_installed() -> bytes:
@@ -46,27 +69,8 @@ def _read_installed() -> bytes:
     with ThreadPoolExecutor() as pool:
         asked = pool.submit(tensorflow.ask, "ops")
         docstrings = {wrapper.op: wrapper.docstring for wrapper in read_wrappers(tensorflow.folder)}
-    op_list = message_class("OpList").FromString(asked.result())
+    op_list = message_class("OpList").FromString(asked.result()[0])
     bare = Registry(op_list)
     for name in docstrings.keys() & bare.keys():
         attach_prose(bare.op_def(name), bare[name], docstrings[name])
     return bytes(op_list.SerializeToString())
-
-
-def read_registry(path: Path) -> Registry:
-    """The ops of an OpList file, all checked at once so that a fault is reported with its file."""
-    from opdoc.registry.files import MAX_OP_LIST_BYTES, read_message
-
-    op_list = read_message(path, "OpList", MAX_OP_LIST_BYTES)
-    registry = Registry(op_list)
-    if not registry:
-        raise OpdocError(f"{path}: no public op is defined here. Give the path of an OpList.")
-    where = ""
-    try:
-        check_unique((op.name for op in op_list.op), "op")
-        for name in registry:
-            where = f"op {name[:80]!r}: "
-            registry[name]
-    except ValueError as error:
-        raise OpdocError(f"{path}: {where}{error}. Correct the OpDef.") from None
-    return registry

@@ -1,0 +1,57 @@
+"""The ops that custom-op libraries add to the installed TensorFlow."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from opdoc.errors import OpdocError
+from opdoc.registry.catalog import Registry
+from opdoc.registry.installed import installed_tensorflow
+from opdoc.registry.protos import message_class
+
+_LIBRARY_NAME = re.compile(r".*\.(so(\.\d+)*|dylib|dll)")
+
+
+def library_registry(paths: Sequence[Path]) -> Registry:
+    """The ops of the libraries at `paths`, loaded in that order. A folder stands for every library under it."""
+    # Links are resolved so that one library under two names is loaded once.
+    libraries = list({library.resolve(): library.absolute() for path in paths for library in _found(path)}.values())
+    tensorflow = installed_tensorflow()
+    op_list = message_class("OpList")()
+    origins = {}
+    for library, serialized in zip(libraries, tensorflow.ask_cached("ops", libraries), strict=True):
+        for op_def in op_list.FromString(serialized).op:
+            op_list.op.append(op_def)
+            origins[op_def.name] = library
+    registry = Registry(
+        op_list,
+        tensorflow=tensorflow.version,
+        graph_version=tensorflow.graph_version,
+        libraries=libraries,
+        origins=origins,
+        is_installed=True,
+    )
+    if not registry:
+        raise OpdocError(
+            f"{', '.join(map(str, paths))}: no public op is registered when it loads."
+            " Give the library that holds the REGISTER_OP calls."
+        )
+    for name in registry:
+        try:
+            registry[name]
+        except ValueError as error:
+            raise OpdocError(f"{origins[name]}: op {name!r}: {error}. Correct its REGISTER_OP call.") from None
+    return registry
+
+
+def _found(path: Path) -> Iterator[Path]:
+    try:
+        if not path.is_dir():
+            path.open("rb").close()
+            yield path
+        elif found := [file for file in sorted(path.rglob("*")) if _LIBRARY_NAME.fullmatch(file.name)]:
+            yield from filter(Path.is_file, found)
+        else:
+            raise OpdocError(f"{path}: no shared library is in this folder. Give the path of a custom-op library.")
+    except OSError as error:
+        raise OpdocError(f"{path}: {error.strerror}. Give the path of a custom-op library.") from None
