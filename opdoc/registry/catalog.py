@@ -2,7 +2,7 @@
 
 import fnmatch
 from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
+from copy import copy, deepcopy
 from pathlib import Path
 from typing import Self
 
@@ -34,7 +34,7 @@ class Registry(Mapping[str, Op]):
         self.is_installed = is_installed  # Whether the installed TensorFlow is the source, or runs the libraries.
         self.prose_from = prose_from  # The TensorFlow version whose prose the ops carry; empty if they carry none.
         self.whole = self  # The registry before any `select`, for names that must not depend on the selection.
-        self._op_defs = dict(sorted({op.name: op for op in op_list.op if not op.name.startswith("_")}.items()))
+        self._op_defs = _public(op_list)
         self._ops: dict[str, Op] = {}
 
     def __getitem__(self, name: str) -> Op:
@@ -87,6 +87,13 @@ class Registry(Mapping[str, Op]):
         selection._op_defs = {name: op_def for name, op_def in self._op_defs.items() if name in kept}
         return selection
 
+    def editable_copy(self) -> Self:
+        """A copy of the whole registry, whose `op_def`s may be edited until an op is asked for."""
+        twin = copy(self.whole)
+        twin.op_list = deepcopy(self.op_list)
+        twin.whole, twin._op_defs, twin._ops = twin, _public(twin.op_list), {}
+        return twin
+
     def _spelled(self, spelling: str) -> list[str]:
         wanted = _folded(spelling)
         return [spelling] if spelling in self else [name for name in self if _folded(name) == wanted]
@@ -97,6 +104,10 @@ class Registry(Mapping[str, Op]):
         by_folded = {_folded(name): name for name in self}
         near = [by_folded[match] for match in difflib.get_close_matches(_folded(spelling), by_folded, n=4, cutoff=0.7)]
         return f"Did you mean {', '.join(near)}?" if near else "`opdoc list` shows the names."
+
+
+def _public(op_list: Message) -> dict[str, Message]:
+    return dict(sorted({op.name: op for op in op_list.op if not op.name.startswith("_")}.items()))
 
 
 def _folded(name: str) -> str:

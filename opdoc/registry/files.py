@@ -63,6 +63,12 @@ class MessageFile:
         return f"{self.path}:{line}" if position else str(self.path)
 
 
+def named(name: str, field: str = "name") -> str:
+    """A pattern for `field: "name"` in text, for `MessageFile.place`."""
+    closing = "" if name[400:] else "[\"']"
+    return rf"""\b{field}\s*:\s*["']{re.escape(name[:400])}{closing}"""
+
+
 def read_message(path: Path, kinds: Sequence[str], limit: int) -> MessageFile:
     """The message in `path`, which is of one of `kinds` (such as "OpList") and has at most `limit` bytes."""
     wanted = " or ".join(map(_with_article, kinds[:2]))
@@ -73,8 +79,8 @@ def read_message(path: Path, kinds: Sequence[str], limit: int) -> MessageFile:
     is_text = not _CONTROL_BYTE.search(data) or data.startswith((b"\xff\xfe", b"\xfe\xff"))
     if is_text:
         text = decode(data, path)
-        kind = _kind_of_text(text) or kinds[0]
-        message = parse_text(text, kind, path) if kind in kinds else None
+        kind = kind_of_text(text) or kinds[0]
+        message = parse_text(text, kind, path, _with_article(kind)) if kind in kinds else None
     else:
         kind, message = _parse_binary(data, path, wanted)
     if kind not in kinds:
@@ -97,7 +103,7 @@ def decompressed(data: bytes, limit: int) -> bytes:
     return data
 
 
-def parse_text(text: str, kind: str, path: Path) -> Message:
+def parse_text(text: str, kind: str, path: Path, wanted: str) -> Message:
     from google.protobuf import text_format
 
     message = message_class(kind)()
@@ -108,15 +114,15 @@ def parse_text(text: str, kind: str, path: Path) -> Message:
         # The message quotes the whole line, which may be the whole file.
         line = error.GetLine() or text.count("\n") + 1
         cause = re.sub(r"^(\d+:\d+ : )?('.*?': (?=[A-Z]))?", "", str(error), flags=re.DOTALL)[:160].rstrip(".")
-        problem = f"{path}:{line}: not {_with_article(kind)}, or cut short: {ascii(cause)[1:-1]}"
+        problem = f"{path}:{line}: not {wanted}, or cut short: {ascii(cause)[1:-1]}"
     except (ValueError, TypeError, OverflowError) as error:
-        problem = f"{path}: not {_with_article(kind)}: {ascii(str(error))[1:-1][:160]}"
+        problem = f"{path}: not {wanted}: {ascii(str(error))[1:-1][:160]}"
     except (RecursionError, DecodeError, EncodeError):
         problem = f"{path}: nested more than {MAX_NESTING} levels deep, the limit"
     raise OpdocError(f"{problem}. Correct the file, or make it again.")
 
 
-def _kind_of_text(text: str) -> str | None:
+def kind_of_text(text: str) -> str | None:
     opening = re.sub(r"#.*", "", text[: 1 << 16]).lstrip()
     return next((kind for kind, pattern in _TEXT_OPENINGS.items() if re.match(rf"(?:{pattern})\b", opening)), None)
 

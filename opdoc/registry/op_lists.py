@@ -7,7 +7,7 @@ from pathlib import Path
 from opdoc.errors import OpdocError
 from opdoc.registry import snapshots
 from opdoc.registry.catalog import Registry
-from opdoc.registry.files import MAX_OP_LIST_BYTES, MessageFile, decompressed, read_message
+from opdoc.registry.files import MAX_OP_LIST_BYTES, MessageFile, decompressed, named, read_message
 from opdoc.registry.kernels import Kernels
 from opdoc.registry.protos import message_class
 
@@ -43,18 +43,13 @@ def _check(registry: Registry, file: MessageFile) -> None:
             registry[name]
         except ValueError as error:
             member = re.search(r"'([^']+)'", str(error))
-            within = [_named(member[1])] * (1 + str(error).startswith("duplicate")) if member else []
+            within = [named(member[1])] * (1 + str(error).startswith("duplicate")) if member else []
             place = file.place(_op_named(name), *(within if member and member[1] != name else []))
             raise OpdocError(f"{place}: op {name[:80]!r}: {str(error)[:400]}. Correct the OpDef.") from None
 
 
-def _named(name: str) -> str:
-    closing = "" if name[400:] else "[\"']"
-    return rf"""\bname\s*:\s*["']{re.escape(name[:400])}{closing}"""
-
-
 def _op_named(name: str) -> str:
-    return rf"\bop[\s:]*[{{<](?:\s|#.*+)*+{_named(name)}"
+    return rf"\bop[\s:]*[{{<](?:\s|#.*+)*+{named(name)}"
 
 
 def snapshot_bytes(registry: Registry, name: str, *, prose: bool = True, kernels: Kernels | None = None) -> bytes:

@@ -33,6 +33,13 @@ def load_registry(source: Source) -> Registry:
         registry = library_registry(source.libraries)
     else:
         registry = named_registry(INSTALLED if source.ops is None else source.ops)
+    if source.api_defs is not None:
+        from opdoc.registry.api_defs import with_api_defs, with_prose_of
+
+        if str(source.api_defs) == INSTALLED:
+            registry = with_prose_of(registry, installed_registry())
+        else:
+            registry = with_api_defs(registry, source.api_defs)
     return registry.select(source.only, source.exclude)
 
 
