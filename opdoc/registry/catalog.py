@@ -87,7 +87,7 @@ class Registry(Mapping[str, Op]):
         selection._op_defs = {name: op_def for name, op_def in self._op_defs.items() if name in kept}
         return selection
 
-    def editable_copy(self) -> Self:
+    def editable_copy(self) -> "Registry":
         """A copy of the whole registry, whose `op_def`s may be edited until an op is asked for."""
         twin = copy(self.whole)
         twin.op_list = deepcopy(self.op_list)
