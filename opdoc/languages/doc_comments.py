@@ -1,6 +1,5 @@
 """Markdown as the markup of a doc comment. A language supplies only its tags and its escaping."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -8,11 +7,6 @@ from functools import cache
 from markdown_it.token import Token
 
 from opdoc.languages import markup, tex
-
-# Words and code spans only: most argument descriptions, which so skip the parser.
-_PLAIN = re.compile(
-    r"""(?=[A-Za-z`])(?:[A-Za-z0-9 ,.;:()"'/=+-]|(?<=[a-z0-9])_(?=[a-z0-9])|`[^`\n ][^`\n]*(?<! )`(?!`))*"""
-)
 
 
 @dataclass(frozen=True)
@@ -66,7 +60,7 @@ class CommentStyle:
 def _parse_blocks(markdown: str) -> list[list[Token]]:
     """Cached, since every language asks for the same prose."""
     paragraphs = markdown.split("\n\n")
-    if all(_PLAIN.fullmatch(paragraph) for paragraph in paragraphs):
+    if all(map(markup.is_plain, paragraphs)):
         return [[_plain_paragraph(paragraph)] for paragraph in paragraphs]
     blocks: list[list[Token]] = []
     for token in markup.parse(markdown):

@@ -12,6 +12,14 @@ _FENCE = re.compile(r"( *)(`{3,})([\w+-]*)\s*")
 _INLINE_MATH = re.compile(r"\\\\?\((.{1,2000}?)\\\\?\)|(?<![\w$])\$([^\s$](?:[^$\n]{0,200}[^\s$])?)\$(?![\w$])", re.S)
 _DISPLAY_MATH = re.compile(r"\$\$(.{1,4000}?)\$\$|\\\\\[(.{1,4000}?)\\\\\]", re.S)
 _PRODUCT = re.compile(r"(?<=[\w)\]])\*+(?=[\w(\[])")
+_PLAIN = re.compile(
+    r"""(?=[A-Za-z`])(?:[A-Za-z0-9 ,.;:()"'/=+-]|(?<=[a-z0-9])_(?=[a-z0-9])|`[^`\n ][^`\n]*(?<! )`(?!`))*"""
+)
+
+
+def is_plain(paragraph: str) -> bool:
+    """Whether it has only words and code spans, as most argument descriptions do. Those can skip the parser."""
+    return bool(_PLAIN.fullmatch(paragraph))
 
 
 def parse(markdown: str) -> list[Token]:
