@@ -37,6 +37,11 @@ def code(text: str) -> str:
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
+def printable(text: str) -> str:
+    """Keeps a file's control characters from acting on the terminal."""
+    return text.translate({code: f"\\x{code:02x}" for code in (*range(9), *range(11, 32), *range(127, 160))})
+
+
 def arg_facts(op: Op, arg: Arg) -> str:
     """Such as "A list of at least 2 tensors of type `T`, one of `int32`, `int64`."."""
     noun = "reference" if arg.is_ref else "tensor"

@@ -74,15 +74,18 @@ class Registry(Mapping[str, Op]):
 
     def select(self, only: Sequence[str] = (), exclude: Sequence[str] = ()) -> Self:
         """The ops that match a glob in `only` (all, if there is none) and no glob in `exclude`."""
-        kept = set() if only else set(self)
         for pattern in only:
-            names = self.matching(pattern)
-            if not names:
+            if not self.matching(pattern):
                 raise OpdocError(f"no op matches {pattern!r}. {self._suggestion(pattern)}")
-            kept.update(names)
-        kept.difference_update(*map(self.matching, exclude))
-        if not kept:
+        selection = self.narrowed(only, exclude)
+        if not selection:
             raise OpdocError("--exclude leaves no op. Exclude fewer.")
+        return selection
+
+    def narrowed(self, only: Sequence[str], exclude: Sequence[str]) -> Self:
+        """Like `select`, but what is left may be nothing."""
+        kept = {name for pattern in only for name in self.matching(pattern)} if only else set(self)
+        kept.difference_update(*map(self.matching, exclude))
         selection = copy(self)
         selection._op_defs = {name: op_def for name, op_def in self._op_defs.items() if name in kept}
         return selection

@@ -44,12 +44,16 @@ def library_registry(paths: Sequence[Path]) -> Registry:
     return registry
 
 
+def is_library(path: Path) -> bool:
+    return bool(_LIBRARY_NAME.fullmatch(path.name))
+
+
 def _found(path: Path) -> Iterator[Path]:
     try:
         if not path.is_dir():
             path.open("rb").close()
             yield path
-        elif found := [file for file in sorted(path.rglob("*")) if _LIBRARY_NAME.fullmatch(file.name)]:
+        elif found := [file for file in sorted(path.rglob("*")) if is_library(file)]:
             yield from filter(Path.is_file, found)
         else:
             raise OpdocError(f"{path}: no shared library is in this folder. Give the path of a custom-op library.")

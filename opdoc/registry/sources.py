@@ -54,6 +54,13 @@ def named_registry(name: str) -> Registry:
     return release_registry(release) if release else read_registry(Path(name))
 
 
+def title_of(name: str, registry: Registry) -> str:
+    """What to call `named_registry(name)` in a report."""
+    from opdoc.registry.bundled import release_of
+
+    return f"TensorFlow {registry.tensorflow}" if name == INSTALLED or release_of(name) else name
+
+
 @cache
 def installed_registry() -> Registry:
     """The installed TensorFlow's public ops, with their prose."""

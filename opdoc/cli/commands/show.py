@@ -7,7 +7,7 @@ import click
 from opdoc.cli.options import complete_op, context_options, dialect_option, language_option
 from opdoc.languages import language
 from opdoc.languages.base import Context, Language
-from opdoc.languages.facts import removal_notice
+from opdoc.languages.facts import printable, removal_notice
 from opdoc.model import Op
 
 
@@ -23,7 +23,7 @@ def command(context: Context, names: tuple[str, ...], languages: tuple[str, ...]
     targets = [language(name, context) for name in languages]
     for op in ops:
         if op.deprecation:
-            click.echo(_printable(removal_notice(op)), err=True)
+            click.echo(printable(removal_notice(op)), err=True)
     sections = _pages if page else _signatures
     click.echo("\n\n".join(section for op in ops for section in sections(op, targets)))
 
@@ -37,12 +37,7 @@ def _signatures(op: Op, targets: list[Language]) -> Iterator[str]:
 def _pages(op: Op, targets: list[Language]) -> Iterator[str]:
     for title, sharing in itertools.groupby(targets, lambda target: target.page_title(op)):
         yield click.style(title, bold=True)
-        yield from (_printable(target.page_body(op)) for target in sharing)
-
-
-def _printable(text: str) -> str:
-    """Keeps an OpDef's control characters from acting on the terminal."""
-    return text.translate({code: f"\\x{code:02x}" for code in (*range(9), *range(11, 32), *range(127, 160))})
+        yield from (printable(target.page_body(op)) for target in sharing)
 
 
 def _highlighted(source: str, target: Language) -> str:
