@@ -14,6 +14,4 @@ def write_bindings(context: Context, languages: Sequence[str], folder: Path) -> 
         target = language(name, context)
         files = dict(target.project())
         changed = write_folder(folder / name, files)
-        status(
-            f"{target.title}: {len(context.registry):,} ops in {folder / name} ({changed} of {len(files)} files changed)"
-        )
+        status(f"{target.title}: {folder / name} ({changed:,} of {len(files):,} files changed)")

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from opdoc.model.dtypes import DType
 from opdoc.model.op import Op
@@ -59,6 +60,8 @@ class Program:
     outputs: tuple[Operand, ...]  # Fetched or returned. Only a function returns inputs, constants or handles.
     targets: tuple[str, ...] = ()  # Nodes run for their effect; in a function, its control outputs.
     is_run: bool = True  # False if the graph is only built.
+    # For languages that can do more than run a graph: "graph" rules out eager execution; "xla" can run if compiled.
+    needs: Literal["", "graph", "xla"] = ""
 
     @property
     def functions(self) -> tuple[Program, ...]:

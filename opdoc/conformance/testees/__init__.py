@@ -21,8 +21,10 @@ stdin ends, it reads a line holding a case id, runs that program in a new graph 
 The judge finds nodes by the graph's structure, so only placeholders need their names from the program.
 """
 
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 REPLY_PREFIX = "@opdoc "
 
@@ -33,3 +35,8 @@ class Launch:
     environment: Mapping[str, str] = field(default_factory=dict)  # Added to opdoc's own.
     # Cases whose source did not compile, with the compiler's message. They fail, and are never requested.
     broken: Mapping[str, str] = field(default_factory=dict)
+
+
+def empty_folder(folder: Path) -> None:
+    for entry in folder.iterdir():
+        (shutil.rmtree if entry.is_dir() and not entry.is_symlink() else Path.unlink)(entry)

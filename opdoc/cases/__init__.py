@@ -1,0 +1,67 @@
+"""Conformance cases, one module a family. A module whose name starts with `_` holds only helpers."""
+
+import importlib
+import pkgutil
+import runpy
+import traceback
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from opdoc.cases.kit import Case
+from opdoc.cases.kit.declare import declared
+from opdoc.errors import OpdocError
+from opdoc.inputs import MEGABYTE, read_bytes
+from opdoc.model import Op
+from opdoc.registry import Registry, installed_registry
+
+
+def cases_by_op(registry: Registry, extra: Sequence[Path] = ()) -> dict[str, list[Case]]:
+    """The cases of each op, without sweeps. An op's first case is its example. `extra` are users' files or folders."""
+    found: dict[str, dict[str, Case]] = {name: {} for name in registry}
+    own = [case for path in extra for case in _load(path, callable_ops(registry))]
+    for case in (*own, *_shipped()):
+        if case.op in found and found[case.op].setdefault(case.name, case) is not case:
+            raise OpdocError(f"two cases are called {case.id} (one is in {case.family}). Rename one.")
+    cases = {op: sorted(named.values(), key=_least_typical) for op, named in found.items()}
+    if registry.libraries:
+        derived_cases = pkgutil.resolve_name("opdoc.cases.derived:derived_cases")
+        cases = {op: written or list(derived_cases(registry[op])) for op, written in cases.items()}
+    return cases
+
+
+def callable_ops(registry: Registry) -> Mapping[str, Op]:
+    """What `Case.build` takes: every op, whichever are selected, and the standard ones beside a library's."""
+    return ChainMap(registry.whole, installed_registry()) if registry.libraries else registry.whole  # type: ignore[arg-type]
+
+
+def _least_typical(case: Case) -> tuple[bool, bool]:
+    return bool(case.refused), bool(case.not_run)
+
+
+@cache
+def _shipped() -> list[Case]:
+    for module in pkgutil.iter_modules(__path__):
+        importlib.import_module(f"{__name__}.{module.name}")
+    return sorted((case for module, case in declared if module.startswith(__name__)), key=lambda case: case.family)
+
+
+def _load(path: Path, ops: Mapping[str, Op]) -> list[Case]:
+    start = len(declared)
+    for file in sorted(path.rglob("*.py")) if path.is_dir() else [path]:
+        if file == path:
+            read_bytes(file, "a Python file of cases", 16 * MEGABYTE)
+        try:
+            runpy.run_path(str(file), run_name=file.stem)
+        except Exception as error:
+            lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
+            line, cause = (error.lineno, error.msg) if isinstance(error, SyntaxError) else (lines[-1], repr(error))
+            raise OpdocError(f"{file}:{line or 1}: {cause}. Correct the file of cases.") from None
+    cases = [case for _, case in declared[start:]]
+    if not cases:
+        raise OpdocError(f"{path}: no case is declared here. Decorate a function with opdoc.cases.kit.case.")
+    for case in cases:
+        if case.op not in ops:
+            raise OpdocError(f"{path}: {case.id} is for an unknown op. Check its name, or pass its --library.")
+    return cases

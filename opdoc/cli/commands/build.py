@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import click
+
+from opdoc.cli.options import PATH, context_options, language_option, output_option
+from opdoc.languages.base import Context
+from opdoc.progress import status
+
+
+@click.command(
+    epilog="\b\nExamples:\n  opdoc build -o out\n  opdoc build -o out --library my_ops.so --api-defs api_def"
+)
+@output_option("DIR", "Gets bindings/, conformance.json and site/.")
+@language_option()
+@click.option("--cases", "case_files", type=PATH, multiple=True, metavar="PATH", help="A file or folder of your cases.")
+@context_options
+def command(context: Context, output: Path, languages: tuple[str, ...], case_files: tuple[Path, ...]) -> None:
+    """Write the bindings, execute every op on the CPU, and build the site that shows the results."""
+    from opdoc.bindings import write_bindings
+    from opdoc.cli.conforming import conform
+    from opdoc.conformance.plan import Selection
+    from opdoc.conformance.runner import Settings
+    from opdoc.docs import build_site
+
+    count = f"{len(context.registry):,} ops"
+    status(f"[1/3] Writing bindings for {count}")
+    write_bindings(context, languages, output / "bindings")
+    status("[2/3] Executing them on the CPU")
+    results = conform(context, Settings(), Selection(case_files), output / "conformance.json")
+    status("[3/3] Building the site")
+    build_site(context, output / "site", [results])
+
+    executed = len({row.op for row in results.rows if row.is_executed})
+    findings = sum(row.is_finding for row in results.rows)
+    click.echo(
+        f"\nMade, for {count}:\n"
+        f"  {output / 'bindings'}: projects for {', '.join(languages)}\n"
+        f"  {output / 'conformance.json'}: {executed:,} ops executed, {findings:,} cases failed\n"
+        f"  {output / 'site'}: a page for each op\n"
+        f"Open {output / 'site' / 'index.html'}"
+    )
+    raise SystemExit(bool(findings))

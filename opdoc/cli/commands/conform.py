@@ -1,0 +1,87 @@
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from opdoc.cli.conforming import conform
+from opdoc.cli.options import PATH, CommaList, complete_op, context_options, language_option
+from opdoc.conformance.devices import DEVICES
+from opdoc.conformance.plan import Selection
+from opdoc.conformance.runner import RUNNABLE_LANGUAGES, Settings
+from opdoc.conformance.supervisor import Limits
+from opdoc.languages.base import Context
+from opdoc.model import DType
+
+_EXAMPLES = """\b
+Examples:
+  opdoc conform --json results.json
+  opdoc conform 'Conv*' --device cpu,xla --dtypes all
+  opdoc conform MatMul --lang csharp,java"""
+
+
+def _shard(ctx: click.Context, param: click.Parameter, text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise click.BadParameter(f"{text!r} is not I/N with I from 1 to N, such as 2/4.")
+    return int(match[1]), int(match[2])
+
+
+@click.command(epilog=_EXAMPLES)
+@click.argument("patterns", metavar="[GLOB]...", nargs=-1, shell_complete=complete_op)
+@click.option(
+    "--device",
+    "devices",
+    type=CommaList(list(DEVICES)),
+    default="cpu",
+    metavar="D,D",
+    help=f"Any of {', '.join(DEVICES)}.  [default: cpu]",
+)
+@language_option("python", RUNNABLE_LANGUAGES)
+@click.option(
+    "--dtypes",
+    type=CommaList([dtype.name for dtype in DType if dtype is not DType.invalid]),
+    metavar="all|T,T",
+    help="Repeat cases for these dtypes, where the op allows them.",
+)
+@click.option("--case", "names", multiple=True, metavar="GLOB", help="Run only the cases with this name.")
+@click.option("--cases", "case_files", type=PATH, multiple=True, metavar="PATH", help="A file or folder of your cases.")
+@click.option("--known-faults", type=PATH, multiple=True, metavar="FILE", help="Your list of expected failures.")
+@click.option("--json", "json_file", type=PATH, metavar="FILE", help="Write the results file.")
+@click.option("--junit", "junit_file", type=PATH, metavar="FILE", help="Write JUnit XML.")
+@click.option("--shard", default="1/1", callback=_shard, metavar="I/N", help="Run the Ith of N parts.")
+@click.option("-j", "--workers", type=click.IntRange(1), default=Limits().workers, help="[default: one a core]")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=Limits.timeout,
+    show_default=True,
+    help="Seconds a case.",
+)
+@click.option("--memory", type=click.IntRange(1), default=Limits.memory, show_default=True, help="Megabytes a worker.")
+@context_options
+def command(
+    context: Context,
+    patterns: tuple[str, ...],
+    devices: tuple[str, ...],
+    languages: tuple[str, ...],
+    dtypes: tuple[str, ...] | None,
+    names: tuple[str, ...],
+    case_files: tuple[Path, ...],
+    known_faults: tuple[Path, ...],
+    json_file: Path | None,
+    junit_file: Path | None,
+    shard: tuple[int, int],
+    workers: int,
+    timeout: float,
+    memory: int,
+) -> None:
+    """Execute ops, and check what they give."""
+    results = conform(
+        replace(context, registry=context.registry.select(patterns)),
+        Settings(devices, languages, Limits(timeout, memory, workers), known_faults),
+        Selection(case_files, names, dtypes or (), shard),
+        json_file,
+        junit_file,
+    )
+    raise SystemExit(any(row.is_finding for row in results.rows))

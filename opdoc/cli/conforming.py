@@ -1,0 +1,63 @@
+"""A conformance run as the command line shows it, for `conform` and `build`."""
+
+import shlex
+import signal
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from opdoc.conformance.plan import Selection, plan
+from opdoc.conformance.reports import describe_finding, is_junit_file, summary, write_junit
+from opdoc.conformance.results import Result, Results, is_results_file, write_results
+from opdoc.conformance.runner import Runner, Settings
+from opdoc.languages.base import Context
+from opdoc.output import check_replaceable
+from opdoc.progress import status
+
+INTERRUPTED = 130
+
+
+def conform(
+    context: Context, settings: Settings, selection: Selection, json_file: Path | None, junit_file: Path | None = None
+) -> Results:
+    """Runs the cases, prints findings and a summary, and writes the files: also when the run is cut short."""
+    for path, is_ours in ((json_file, is_results_file), (junit_file, is_junit_file)):
+        if path:
+            check_replaceable(path, is_ours)
+    runner = Runner(context, settings)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    rows: list[Result] = []
+    is_complete = False
+    try:
+        with runner:
+            for row in runner.run(plan(context.registry, selection)):
+                rows.append(row)
+                if row.is_finding:
+                    status(describe_finding(row, shlex.join(_rerun(row, context, settings, selection))))
+        is_complete = True
+    except KeyboardInterrupt:
+        status(f"Interrupted. The {len(rows):,} results so far are kept.")
+        raise SystemExit(INTERRUPTED) from None
+    finally:
+        # Stable, so that each op's cases stay in their written order.
+        rows.sort(key=lambda row: (row.op, row.device, row.language))
+        results = Results(runner.tensorflow, rows, interrupted=not is_complete)
+        if rows or is_complete:
+            if json_file:
+                write_results(results, json_file)
+            if junit_file:
+                write_junit(rows, junit_file)
+            click.echo(summary(rows))
+    return results
+
+
+def _rerun(row: Result, context: Context, settings: Settings, selection: Selection) -> Iterator[str]:
+    yield from ("opdoc", "conform", row.op, "--case", row.case, "--device", row.device, "--lang", row.language)
+    paths = {
+        "--library": context.registry.libraries,
+        "--templates": [context.templates.overrides] if context.templates.overrides else [],
+        "--cases": selection.case_files,
+        "--known-faults": settings.known_faults,
+    }
+    yield from (word for option, values in paths.items() for value in values for word in (option, str(value)))

@@ -1,0 +1,177 @@
+"""The one judge: what a testee's reply proves about a case, in any language and on any device."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from opdoc.cases.kit import Array, Case, Scenario, close
+from opdoc.cases.kit.arrays import as_dtype
+from opdoc.conformance.devices import Device
+from opdoc.conformance.graphs import node_difference
+from opdoc.conformance.replies import Error, Lost, Reply
+from opdoc.model import Op
+from opdoc.model.program import Output
+
+_UNIMPLEMENTED = 12
+_NO_KERNEL = re.compile(
+    r"No OpKernel was registered to support Op '([^']+)'|No registered '([^']+)' OpKernel"
+    r"|Could not find device for node: \{\{node [^}]*\}\} = (\w+)"
+)
+_REFUSAL = re.compile(r"tf2xla conversion failed|[Uu]nsupported|not supported|not implemented|[Uu]nhandled")
+_TRAILER = re.compile(
+    r"Stack trace for op|Original stack trace|The op is created at|Python Code Location|File \"|Registered devices:"
+    r"|tf2xla conversion failed|\[\[\{\{node|\[Op:"
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: str
+    evidence: str = ""
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One case on one device."""
+
+    case: Case
+    scenario: Scenario
+    device: Device
+    ops: Mapping[str, Op]
+    baseline: Reply | None = None  # Python's reply on the CPU, if that passed and this is not it.
+
+    def judge(self, reply: Reply | Lost) -> Verdict:
+        case = self.case
+        if isinstance(reply, Lost):
+            return Verdict(reply.status, reason=reply.reason)
+        if case.refused:
+            return self._judge_refusal(reply)
+        if reply.error:
+            return self._judge_error(reply.error)
+        if self.baseline and not self.device.compiles and (difference := self._node_difference(reply, self.baseline)):
+            return Verdict("failed", reason=difference)
+        if why_not_run := self.device.why_only_built(case):
+            return Verdict("passed", "built", why_not_run)
+        fault = next(self._faults(reply), "")
+        return Verdict("failed", reason=fault) if fault else Verdict("passed", self._evidence())
+
+    def _node_difference(self, reply: Reply, baseline: Reply) -> str:
+        return node_difference(reply.graph, baseline.graph, self.case.op, self.ops)
+
+    def _judge_refusal(self, reply: Reply) -> Verdict:
+        if reply.error is None or (reply.eager and reply.eager.error is None):
+            mode = "" if reply.error is None else " eagerly"
+            return Verdict(
+                "failed", reason=f"wrong inputs were accepted{mode}; expected an error like {self.case.refused!r}"
+            )
+        if not re.search(self.case.refused, reply.error.message):
+            return Verdict("failed", reason=f"expected an error like {self.case.refused!r}, not: {_brief(reply.error)}")
+        return Verdict("passed", "built", "wrong inputs were refused")
+
+    def _judge_error(self, error: Error) -> Verdict:
+        case = self.case
+        # A binding has no excuse: Python ran this on the same kernels.
+        if self.baseline and not self.device.compiles:
+            return Verdict("failed", reason=_brief(error))
+        if missing := _NO_KERNEL.search(error.message):
+            op = next(filter(None, missing.groups())).removeprefix("_Mkl").removeprefix("Native")
+            types = ", ".join(f"{name}={dtype.name}" for name, dtype in self.scenario.dtypes.items())
+            if op == case.op or all(node.op.name != op for node in self.scenario.program.nodes):
+                return Verdict("unsupported", reason=f"no kernel on this device{types and f' for {types}'}")
+            if case.is_variant or self.device.compiles:
+                return Verdict("skipped", reason=f"the case needs {op}, which has no such kernel on this device")
+        # A variant differs from a working case by its dtype alone, so that is what such a refusal is about.
+        refuses_dtype = case.is_variant and error.code and _REFUSAL.search(error.message)
+        if refuses_dtype or (error.code == _UNIMPLEMENTED and (case.is_variant or self.device.compiles)):
+            return Verdict("unsupported", reason=_brief(error))
+        if case.is_guess:
+            return Verdict("skipped", reason=f"no case yet, and inputs from the schema were refused: {_brief(error)}")
+        return Verdict("failed", reason=_brief(error))
+
+    def _faults(self, reply: Reply) -> Iterator[str]:
+        yield from self._output_faults(reply)
+        if reply.eager and reply.eager.error:
+            yield f"eagerly: {_brief(reply.eager.error)}"
+        elif reply.eager:
+            yield from (f"eagerly: {fault}" for fault in self._output_faults(reply.eager))
+            if self.case.varies != "run":
+                yield from self._differences(reply.eager.outputs, reply.outputs, "eagerly differs from the graph")
+        if self._is_comparable():
+            assert self.baseline is not None
+            yield from self._differences(reply.outputs, self.baseline.outputs, "differs from Python on the CPU")
+
+    def _output_faults(self, reply: Reply) -> Iterator[str]:
+        declared = self.scenario.program.outputs
+        if len(reply.outputs) != len(declared):
+            yield f"expected {len(declared)} outputs, not {len(reply.outputs)}"
+        for position, (output, actual) in enumerate(zip(declared, reply.outputs, strict=True)):
+            if as_dtype(actual.dtype) is not output.dtype:
+                yield f"{self._label(position)} is {as_dtype(actual.dtype).name}, not {output.dtype.name}"
+        for position, (promised, actual) in enumerate(zip(reply.promised, reply.outputs, strict=False)):
+            if promised is not None and not _fits(actual.shape, promised):
+                yield f"{self._label(position)} has shape {list(actual.shape)}, but inference promised {promised}"
+        for reference in self.scenario.references:
+            actual = reply.outputs[reference.output]
+            if not close(actual, reference.value, self._tolerance(actual)):
+                yield _mismatch(f"{self._label(reference.output)} differs from the reference", reference.value, actual)
+        for claim in self.scenario.properties:
+            values = [reply.outputs[position] for position in claim.outputs]
+            try:
+                with np.errstate(all="ignore"):
+                    holds, remark = bool(np.all(claim.holds(*values))), ""
+            except Exception as error:
+                holds, remark = False, f" ({error!r})"
+            if not holds:
+                yield f"it does not hold that {claim.claim}{remark}\n  actual   " + "; ".join(map(array_text, values))
+
+    def _differences(self, found: Sequence[Array], wanted: Sequence[Array], complaint: str) -> Iterator[str]:
+        for position, (actual, expected) in enumerate(zip(found, wanted, strict=True)):
+            # Each side may be as far from the truth as the tolerance allows.
+            if not close(actual, expected, 2 * self._tolerance(actual)):
+                yield _mismatch(f"{self._label(position)} {complaint}", expected, actual)
+
+    def _tolerance(self, actual: Array) -> float:
+        dtype = as_dtype(actual.dtype)
+        return max(self.case.tolerance, self.device.tolerance if dtype.is_floating or dtype.is_complex else 0)
+
+    def _is_comparable(self) -> bool:
+        varies = self.case.varies == "run" or (self.case.varies == "device" and self.device.compiles)
+        return self.baseline is not None and bool(self.baseline.outputs) and not varies
+
+    def _evidence(self) -> str:
+        if self.scenario.references:
+            return "reference"
+        return "property" if self.scenario.properties else "agreement" if self._is_comparable() else "shape"
+
+    def _label(self, position: int) -> str:
+        output = self.scenario.program.outputs[position]
+        assert isinstance(output, Output)
+        return f"{output.node}.{output.arg}" + ("" if output.item is None else f"[{output.item}]")
+
+
+def array_text(values: object) -> str:
+    found = np.asarray(values)
+    if found.dtype.kind == "V" or found.dtype == np.float16:
+        found = found.astype(np.float32)
+    with np.printoptions(precision=6, threshold=200, linewidth=88, suppress=False, legacy=False):
+        return np.array2string(found, separator=", ")[:2000]
+
+
+def _fits(shape: Sequence[int], promised: Sequence[int | None]) -> bool:
+    return len(shape) == len(promised) and all(want in (None, size) for size, want in zip(shape, promised, strict=True))
+
+
+def _mismatch(complaint: str, expected: object, actual: Array) -> str:
+    sides = (("expected", expected), ("actual  ", actual))
+    lines = (f"  {side} {array_text(value)}, shape {list(np.shape(value))}" for side, value in sides)  # type: ignore[call-overload]
+    return "\n".join([complaint, *(re.sub(r"\n+", "\n" + " " * 11, line) for line in lines)])
+
+
+def _brief(error: Error) -> str:
+    """The message without its stack traces, and without the numbers in function names, which vary between runs."""
+    message = _TRAILER.split(error.message)[0].strip() or error.message
+    message = re.sub(r"\{\{function_node [^}]*\}\}|(__inference_\w+?)_\d+\w*(\[[^\]]*\])?", r"\1", message)
+    return " ".join(message.split())[:600]

@@ -1,0 +1,72 @@
+"""The cases as pytest tests, one for each case and device: `pytest --pyargs opdoc.conformance.suite`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import pytest
+
+from opdoc.conformance.devices import DEVICES
+from opdoc.conformance.plan import OpPlan, Selection, plan
+from opdoc.conformance.runner import Runner, Settings
+from opdoc.conformance.supervisor import Limits
+from opdoc.errors import OpdocError
+from opdoc.languages.base import Context
+from opdoc.model import DType
+from opdoc.registry import Registry, Source, load_registry
+
+
+def _registry(config: pytest.Config) -> Registry:
+    return load_registry(Source(libraries=tuple(config.getoption("opdoc_library"))))
+
+
+def _listed(config: pytest.Config, option: str, choices: list[str]) -> list[str]:
+    given = [name for name in config.getoption(f"opdoc_{option}").split(",") if name]
+    for name in set(given) - {*choices, "all"}:
+        pytest.exit(f"--opdoc-{option}: {name!r} is unknown. Choose from {', '.join(choices)}.", 2)
+    return choices if "all" in given else given
+
+
+def _tests(config: pytest.Config) -> Iterator[Any]:
+    selection = Selection(config.getoption("opdoc_cases"), dtypes=_listed(config, "dtypes", [t.name for t in DType]))
+    devices = _listed(config, "device", list(DEVICES))
+    for op_plan in plan(_registry(config), selection):
+        for device in devices:
+            cases = [case for case in op_plan.cases if DEVICES[device].takes(case)]
+            for case in cases:
+                yield pytest.param(replace(op_plan, cases=[case]), device, id=f"{case.id}-{device}")
+            if not cases:
+                yield pytest.param(op_plan, device, id=f"{op_plan.op}-{device}")
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    try:
+        metafunc.parametrize(("op_plan", "device"), list(_tests(metafunc.config)))
+    except OpdocError as error:
+        pytest.exit(f"opdoc: {error}", 2)
+
+
+@pytest.fixture(scope="session")
+def runner(pytestconfig: pytest.Config) -> Iterator[Runner]:
+    """One supervised worker for each pytest process, so that a crash fails one test rather than pytest."""
+    settings = Settings(
+        devices=_listed(pytestconfig, "device", list(DEVICES)),
+        limits=Limits(workers=1),
+        known_faults=pytestconfig.getoption("opdoc_known_faults"),
+        shows_progress=False,
+    )
+    with Runner(Context(_registry(pytestconfig)), settings) as started:
+        yield started
+
+
+def test_op(runner: Runner, op_plan: OpPlan, device: str, record_property: Any) -> None:
+    results = list(runner.run([op_plan], only_device=device))
+    for result in results:
+        if result.is_finding:
+            pytest.fail(f"{result.status}: {result.reason}", pytrace=False)
+    (result,) = results
+    if result.status == "known-fault":
+        pytest.xfail(result.reason)
+    if result.status != "passed":
+        pytest.skip(f"{result.status}: {result.reason}")
+    record_property("evidence", result.evidence)

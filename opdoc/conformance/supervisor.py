@@ -1,0 +1,182 @@
+"""Testee processes under watch, so that a crash, a hang or a leak becomes one case's result."""
+
+import contextlib
+import json
+import os
+import queue
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Self
+
+import psutil
+
+from opdoc.conformance.replies import Lost, Reply, decode_reply
+from opdoc.conformance.testees import REPLY_PREFIX, Launch, empty_folder
+from opdoc.errors import OpdocError
+from opdoc.inputs import MEGABYTE
+from opdoc.registry.installed import installed_tensorflow
+
+_START_TIMEOUT = 300
+_WATCH_INTERVAL = 0.05
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Limits:
+    timeout: float = 60  # Seconds for one case.
+    memory: int = 4096  # Megabytes resident in one testee.
+    workers: int = field(default_factory=_cores)
+
+
+class Pool:
+    """Testees start at once, so that they load TensorFlow while the caller prepares their work."""
+
+    def __init__(self, launch: Launch, limits: Limits) -> None:
+        self._workers = [_Worker(launch, limits) for _ in range(limits.workers)]
+        self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
+        self._threads = ThreadPoolExecutor(limits.workers)
+        for worker in self._workers:
+            self._idle.put(worker)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in self._workers:
+            worker.retire()
+        self._threads.shutdown()
+        for worker in self._workers:
+            worker.clean_up()
+
+    def submit(self, request: str) -> Future[Reply | Lost]:
+        return self._threads.submit(self._ask, request)
+
+    def _ask(self, request: str) -> Reply | Lost:
+        worker = self._idle.get()
+        try:
+            return worker.ask(request)
+        finally:
+            self._idle.put(worker)
+
+
+class _Worker:
+    _process: subprocess.Popen[bytes]
+    _is_ready: bool
+
+    def __init__(self, launch: Launch, limits: Limits) -> None:
+        self._launch = launch
+        self._limits = limits
+        self._home = Path(tempfile.mkdtemp(prefix="opdoc-"))
+        self._scratch = self._home / "scratch"
+        self._log = self._home / "stderr"
+        self._scratch.mkdir()
+        self._is_retired = False
+        self._starting = threading.Lock()
+        self._start()
+
+    def ask(self, request: str) -> Reply | Lost:
+        if self._process.poll() is not None:
+            self._start()
+        if not self._is_ready:
+            greeting = self._wait(_START_TIMEOUT, memory=None)
+            if isinstance(greeting, Lost):
+                raise OpdocError(f"{self._launch.command[0]} did not start: {greeting.reason}")
+            self._is_ready = True
+        empty_folder(self._scratch)
+        os.truncate(self._log, 0)
+        assert self._process.stdin is not None
+        with contextlib.suppress(BrokenPipeError):
+            self._process.stdin.write(request.encode() + b"\n")
+            self._process.stdin.flush()
+        answer = self._wait(self._limits.timeout, self._limits.memory)
+        if isinstance(answer, Lost):
+            return answer
+        try:
+            return decode_reply(json.loads(answer))
+        except (ValueError, KeyError, TypeError) as error:
+            self._kill()
+            return Lost("crashed", f"the testee's reply makes no sense: {error}")
+
+    def retire(self) -> None:
+        with self._starting:
+            self._is_retired = True
+            self._kill()
+
+    def clean_up(self) -> None:
+        shutil.rmtree(self._home, ignore_errors=True)
+
+    def _start(self) -> None:
+        environment = {
+            "TENSORFLOW_LIBRARY": str(installed_tensorflow().library),
+            "TF_CPP_MIN_LOG_LEVEL": "2",
+            "OPDOC_SCRATCH": str(self._scratch),
+            "TMPDIR": str(self._home),
+        }
+        with self._starting, self._log.open("ab") as log:
+            if self._is_retired:
+                return
+            self._is_ready = False
+            self._replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+            self._process = subprocess.Popen(
+                self._launch.command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                cwd=self._scratch,
+                env={**os.environ, **environment, **self._launch.environment},
+                start_new_session=True,  # Ctrl-C is for the supervisor, which then ends its testees.
+            )
+        threading.Thread(target=_collect, args=(self._process.stdout, self._replies), daemon=True).start()
+
+    def _wait(self, timeout: float, memory: int | None) -> bytes | Lost:
+        deadline = time.monotonic() + timeout
+        while time.monotonic() < deadline:
+            with contextlib.suppress(queue.Empty):
+                return self._replies.get(timeout=_WATCH_INTERVAL) or self._post_mortem()
+            with contextlib.suppress(psutil.Error):
+                if memory and psutil.Process(self._process.pid).memory_info().rss > memory * MEGABYTE:
+                    self._kill()
+                    return Lost("crashed", f"stopped at the memory cap of {memory} MB")
+        self._kill()
+        return Lost("timeout", f"no answer in {timeout:g} s")
+
+    def _post_mortem(self) -> Lost:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(5)
+        self._kill()
+        code = self._process.returncode
+        ending = f"killed by {signal.Signals(-code).name}" if code < 0 else f"exited with status {code}"
+        lines = [line for line in self._log.read_text("utf-8", "replace").splitlines() if line.strip()]
+        fatal = [match[1] for line in lines if (match := re.search(r"(?:^F\d{4} |: F )[^\]]*\] (.*)", line))]
+        return Lost("crashed", ": ".join([ending, *(fatal or lines)[-1:]])[:500])
+
+    def _kill(self) -> None:
+        with contextlib.suppress(psutil.Error):
+            for child in psutil.Process(self._process.pid).children(True) if self._process.poll() is None else ():
+                child.kill()
+        self._process.kill()
+        self._process.wait()
+        with contextlib.suppress(OSError):
+            assert self._process.stdin is not None
+            self._process.stdin.close()
+
+
+def _collect(stdout: IO[bytes], replies: queue.SimpleQueue[bytes | None]) -> None:
+    with stdout:
+        for line in stdout:
+            _, prefix, reply = line.partition(REPLY_PREFIX.encode())
+            if prefix:
+                replies.put(reply)
+    replies.put(None)

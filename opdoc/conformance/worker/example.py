@@ -1,0 +1,70 @@
+"""A case's Python source, ready to run on any tensors."""
+
+import base64
+import importlib
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+Job = dict[str, Any]
+Reply = dict[str, Any]
+
+
+class Example:
+    def __init__(self, job: Job) -> None:
+        self._inputs = job["inputs"]
+        self._body = compile(job["body"], "<example>", "exec")
+        self._outputs = compile(f"[{', '.join(job['outputs'])}]", "<example>", "eval")
+        self.names = {"tf": tf} | {name: importlib.import_module(module) for name, module in job["modules"].items()}
+        exec(job["functions"], self.names)
+
+    def specs(self) -> list[Any]:
+        return [tf.TensorSpec(item["shape"], tf.as_dtype(item["dtype"]), item["name"]) for item in self._inputs]
+
+    def values(self) -> list[Any]:
+        """The inputs as eager tensors."""
+        return [eval(item["source"], self.names) for item in self._inputs]
+
+    def __call__(self, *tensors: Any) -> list[Any]:
+        names = self.names | {item["variable"]: tensor for item, tensor in zip(self._inputs, tensors, strict=True)}
+        exec(self._body, names)
+        outputs: list[Any] = eval(self._outputs, names)
+        return outputs
+
+
+def last_operations(graph: Any) -> list[Any]:
+    """The operations that nothing else waits for. Running them runs the whole graph."""
+    operations = graph.get_operations()
+    awaited = {earlier for op in operations for earlier in (*(tensor.op for tensor in op.inputs), *op.control_inputs)}
+    return [op for op in operations if op not in awaited and op.type != "Placeholder"]
+
+
+def attempt(work: Callable[[], Reply]) -> Reply:
+    try:
+        return work()
+    except tf.errors.OpError as error:
+        return {"error": {"code": error.error_code, "message": error.message}}
+    except Exception as error:
+        return {"error": {"code": 0, "message": f"{type(error).__name__}: {error}"}}
+
+
+def encode_outputs(tensors: Sequence[Any], values: Sequence[Any]) -> Reply:
+    """`tensors` give the dtypes, and the shapes that inference promised."""
+    return {
+        "outputs": [_encode(tensor.dtype.base_dtype, value) for tensor, value in zip(tensors, values, strict=True)],
+        "promised": [None if tensor.shape.rank is None else tensor.shape.as_list() for tensor in tensors],
+    }
+
+
+def encode_bytes(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+def _encode(dtype: Any, value: Any) -> Reply:
+    array = np.asarray(value, dtype=object if dtype == tf.string else None)
+    tensor = {"dtype": dtype.as_datatype_enum, "shape": array.shape}
+    if dtype == tf.string:
+        return tensor | {"strings": list(map(encode_bytes, array.flat))}
+    return tensor | {"data": encode_bytes(array.tobytes())}

@@ -1,0 +1,188 @@
+"""A Program as Python source, in pieces that a page joins and that the conformance worker runs in each mode."""
+
+import keyword
+import math
+import textwrap
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from opdoc.languages.identifiers import unique_names
+from opdoc.model import Arg, DType, Shape, TensorValue
+from opdoc.model.program import Input, Node, Operand, Program
+
+if TYPE_CHECKING:
+    from opdoc.languages.python import Python
+
+_WIDTH = 96
+_RESERVED = {*keyword.kwlist, "tf", "ops", "graph", "session", "example", "print", "float", "complex"}
+# What TensorFlow makes of a plain Python value when nothing else decides.
+_NATURAL_DTYPES = (DType.int32, DType.float32, DType.bool, DType.string)
+
+
+@dataclass(frozen=True)
+class Pieces:
+    modules: dict[str, str]  # What to import, by the name that the source uses.
+    functions: str  # Definitions of the functions that attrs take.
+    inputs: dict[str, str]  # The expression for each of the program's inputs, by variable.
+    body: str
+    outputs: list[str]  # An expression for each of the program's outputs.
+
+
+def render_example(language: "Python", program: Program) -> str:
+    source = pieces(language, program)
+    imports = [
+        f"import {module}" if name == module else "from opdoc import ops" for name, module in source.modules.items()
+    ]
+    inputs = "".join(f"{variable} = {value}\n" for variable, value in source.inputs.items())
+    results = ", ".join(source.outputs)
+    if program.needs == "xla":
+        function = f"@tf.function(jit_compile=True)\ndef example():\n{_indent(f'{source.body}return [{results}]')}"
+        main = f"{inputs}\n{function}\n\nprint(*example())".lstrip()
+    elif not program.is_run:
+        show = "print(graph.as_graph_def().node[-1])"
+        main = f"with tf.Graph().as_default() as graph:\n{_indent(inputs + source.body)}{show}"
+    elif program.needs == "graph":
+        targets = "".join(f", {target}" for target in _Writer(language, program).targets())
+        run = f"print(*session.run([[{results}]{targets}])[0])" if targets else f"print(*session.run([{results}]))"
+        main = (
+            f"with tf.Graph().as_default(), tf.compat.v1.Session() as session:\n{_indent(inputs + source.body + run)}"
+        )
+    else:
+        main = f"{inputs}{source.body}{results and f'print({results})'}".rstrip()
+    return "\n\n".join(filter(None, ("\n".join(["import tensorflow as tf", *imports]), source.functions, main)))
+
+
+def pieces(language: "Python", program: Program) -> Pieces:
+    writer = _Writer(language, program)
+    graphs = (program, *program.functions)
+    modules = {_module(language, node) for graph in graphs for node in graph.nodes}
+    return Pieces(
+        modules={name: "opdoc.ops" if name == "ops" else name for name in sorted(modules)},
+        functions="\n\n".join(_Writer(language, function).definition() for function in program.functions),
+        inputs={writer.names[item.name]: _input(item) for item in program.inputs},
+        body=writer.body(),
+        outputs=[writer.operand(output) for output in program.outputs],
+    )
+
+
+class _Writer:
+    """Writes one graph: the program, or one of its functions."""
+
+    def __init__(self, language: "Python", program: Program) -> None:
+        self.language = language
+        self.program = program
+        self.nodes = {node.name: node for node in program.nodes}
+        wanted = [*(item.name for item in program.inputs), *self.nodes]
+        reserved = {*_RESERVED, *(_function_variable(function) for function in program.functions)}
+        self.names = dict(zip(wanted, unique_names(wanted, reserved), strict=True))
+
+    def definition(self) -> str:
+        program = self.program
+        specs = ", ".join(f"tf.TensorSpec({_literal(item.shape)}, {_literal(item.dtype)})" for item in program.inputs)
+        results = ", ".join(map(self.operand, program.outputs))
+        return (
+            f"@tf.function(input_signature=[{specs}], autograph=False)\n"
+            f"def {_function_variable(program)}({', '.join(self.names[item.name] for item in program.inputs)}):\n"
+            + _indent(self.body() + (results and f"return {results}") or "pass").rstrip()
+        )
+
+    def body(self) -> str:
+        return "".join(map(self._statement, self.program.nodes))
+
+    def targets(self) -> list[str]:
+        nodes = (self.nodes[name] for name in self.program.targets)
+        return [self._dependency(node.name) + (".op" if node.outputs else "") for node in nodes]
+
+    def operand(self, operand: Operand, is_bare: bool = False) -> str:
+        if isinstance(operand, TensorValue):
+            return _nested(operand) if is_bare and operand.elements else _constant(operand)
+        if isinstance(operand, Input):
+            return self.names[operand.name]
+        op = self.nodes[operand.node].op
+        field = f".{self.language.outputs(op)[operand.arg].name}" if len(op.outputs) > 1 else ""
+        return self.names[operand.node] + field + ("" if operand.item is None else f"[{operand.item}]")
+
+    def _statement(self, node: Node) -> str:
+        parameters = self.language.parameters(node.op)
+        arguments = [
+            *(self._argument(node, arg, given) for arg, given in zip(node.op.inputs, node.inputs, strict=True)),
+            *(f"{parameters[name].name}={_attr(value)}" for name, value in node.attrs.items()),
+        ]
+        callee = f"{self.names[node.name]} = {_module(self.language, node)}.{self.language.function_name(node.op)}"
+        call = f"{callee}({', '.join(arguments)})\n"
+        if len(call) > _WIDTH:
+            call = "".join([f"{callee}(\n", *(f"    {argument},\n" for argument in arguments), ")\n"])
+        if not node.after:
+            return call
+        return f"with tf.control_dependencies([{', '.join(map(self._dependency, node.after))}]):\n{_indent(call)}"
+
+    def _dependency(self, name: str) -> str:
+        outputs = self.nodes[name].outputs
+        return self.operand(outputs[0]) if outputs else self.names[name]
+
+    def _argument(self, node: Node, arg: Arg, given: Operand | tuple[Operand, ...]) -> str:
+        default = node.op.attrs_by_name[arg.type_attr].default if arg.type_attr else None
+
+        def write(operand: Operand) -> str:
+            is_natural = operand.dtype in _NATURAL_DTYPES and default in (None, operand.dtype)
+            return self.operand(operand, is_bare=is_natural or arg.dtype in (DType.int64, *_NATURAL_DTYPES))
+
+        return f"[{', '.join(map(write, given))}]" if isinstance(given, tuple) else write(given)
+
+
+def _module(language: "Python", node: Node) -> str:
+    registry = language.context.registry
+    return language.package_name if registry.libraries and node.op.name in registry.whole else "ops"
+
+
+def _function_variable(function: Program) -> str:
+    return function.name + "_" * (function.name in _RESERVED)
+
+
+def _indent(text: str) -> str:
+    return textwrap.indent(text, "    ")
+
+
+def _input(item: Input) -> str:
+    if item.value is not None:
+        return _constant(item.value)
+    return f"tf.compat.v1.placeholder({_literal(item.dtype)}, {_literal(item.shape)})"
+
+
+def _constant(tensor: TensorValue, function: str = "tf.constant") -> str:
+    shape = "" if tensor.elements or len(tensor.shape) == 1 else f", shape={list(tensor.shape)}"
+    return f"{function}({_nested(tensor) if tensor.elements else '[]'}, {_literal(tensor.dtype)}{shape})"
+
+
+def _nested(tensor: TensorValue) -> str:
+    items = list(map(_literal, tensor.elements))
+    for size in reversed(tensor.shape):
+        items = [f"[{', '.join(items[start : start + size])}]" for start in range(0, len(items), size)]
+    return items[0]
+
+
+def _attr(value: Any) -> str:
+    # As an attr, None would mean the default rather than an unknown rank.
+    return "tf.TensorShape(None)" if value == Shape(None) else _literal(value)
+
+
+def _literal(value: Any) -> str:
+    match value:
+        case tuple():
+            return f"[{', '.join(map(_literal, value))}]"
+        case bytes():
+            text = repr(value.decode() if value.isascii() else value)
+            return text if '"' in text else text.replace("'", '"')
+        case float() if not math.isfinite(value):
+            return f'float("{value}")'
+        case complex():
+            return f"complex({_literal(value.real)}, {_literal(value.imag)})"
+        case DType():
+            return f"tf.{value.name}" if value.value <= DType.uint64.value else f'tf.as_dtype("{value.name}")'
+        case Shape():
+            return repr(None if value.dims is None else [None if size < 0 else size for size in value.dims])
+        case TensorValue():
+            return _constant(value, "tf.make_tensor_proto")
+        case Program():
+            return f"{_function_variable(value)}.get_concrete_function()"
+    return repr(value)
