@@ -1,5 +1,6 @@
 """Which kernels a TensorFlow build registers. A registered kernel is a claim; conformance gives the proof."""
 
+import gzip
 from collections import defaultdict
 from collections.abc import Container, Mapping
 from functools import cache
@@ -11,9 +12,11 @@ from opdoc.errors import OpdocError
 from opdoc.model import DType
 from opdoc.registry.catalog import Registry
 from opdoc.registry.installed import installed_tensorflow
-from opdoc.registry.protos import Message, message_class
+from opdoc.registry.protos import DATA, Message, message_class
 from opdoc.registry.snapshots import KERNELS_FIELD, extra_field
 from opdoc.registry.values import read_dtype
+
+TPU_KERNELS = DATA / "tpu-kernels.binpb.gz"
 
 # opdoc's device names, and the device types whose kernels serve them.
 _DEVICE_TYPES = {"cpu": ("CPU", "DEFAULT"), "xla": ("XLA_CPU_JIT",), "tpu": ("XLA_TPU_JIT", "TPU", "TPU_SYSTEM")}
@@ -53,6 +56,12 @@ class Kernels:
 
 def installed_kernels() -> Kernels:
     return _kernels_with(())
+
+
+@cache
+def tpu_kernels() -> Kernels:
+    """The TPU kernels of tensorflow-tpu 2.20, since the ordinary wheel has none. make_tpu_kernels.py records them."""
+    return Kernels(message_class("KernelList").FromString(gzip.decompress(TPU_KERNELS.read_bytes())))
 
 
 def kernels_for(registry: Registry) -> Kernels:
