@@ -8,7 +8,7 @@ import contextlib
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
 from filelock import FileLock
@@ -53,6 +53,11 @@ def write_folder(root: Path, files: Mapping[str, str | bytes]) -> int:
             if changed or manifest != owned:
                 _write_manifest(root, manifest)
     return len(changed)
+
+
+def generated_files(root: Path) -> Collection[str]:
+    """The POSIX paths of the files that opdoc wrote under `root`."""
+    return _read_manifest(root).keys()
 
 
 def check_replaceable(path: Path, is_ours: Callable[[bytes], bool]) -> None:
