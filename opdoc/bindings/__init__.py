@@ -15,3 +15,5 @@ def write_bindings(context: Context, languages: Sequence[str], folder: Path) -> 
         files = dict(target.project())
         changed = write_folder(folder / name, files)
         status(f"{target.title}: {folder / name} ({changed:,} of {len(files):,} files changed)")
+        if notice := target.notice():
+            status(notice)

@@ -65,3 +65,7 @@ class Language(ABC):
     @abstractmethod
     def project(self) -> Iterator[tuple[str, str]]:
         """The POSIX path and text of each file of the buildable project, which goes in a folder called `name`."""
+
+    def notice(self) -> str:
+        """What whoever generates the project should be told, such as that their compiler is too old for it."""
+        return ""

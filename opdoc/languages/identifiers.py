@@ -20,6 +20,13 @@ def snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])", "_", identifier(name)).lower()
 
 
+def library_class_name(libraries: Iterable[str]) -> str:
+    """The class for the ops of custom libraries, from their file names: `libzero_out.so` gives `ZeroOutOps`."""
+    words = re.findall("[A-Za-z0-9]+", min(libraries).removeprefix("lib").partition(".")[0])
+    name = "".join(word[0].upper() + word[1:] for word in words).removesuffix("Ops")
+    return f"{name if name[:1].isalpha() else 'Custom' + name}Ops"
+
+
 def unique_names(wanted: Iterable[str], reserved: Collection[str] = (), *, ignore_case: bool = False) -> list[str]:
     """A distinct name for each of `wanted`, none of them in `reserved`.
 

@@ -1,0 +1,175 @@
+"""A program as the statements of an example, with every name and expression resolved."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from opdoc.languages.dotnet.layout import Expression, call, lay_out, surround
+from opdoc.languages.identifiers import camel_case, unique_names
+from opdoc.languages.java import literals, names
+from opdoc.languages.java.classes import OpClass
+from opdoc.languages.java.language import Java
+from opdoc.languages.java.types import WILDCARD, fixed_type
+from opdoc.languages.java.values import Values
+from opdoc.model import Arg, Attr, DType, FunctionName, Shape, TensorValue
+from opdoc.model.program import Input, Node, Operand, Output, Program
+
+_WIDTH = 90
+_RESERVED = names.KEYWORDS | {"args", "body", "graph", "result", "results", "session", "tf"}
+
+
+@dataclass(frozen=True)
+class Function:
+    variable: str
+    statements: tuple[str, ...]  # They fill the graph called `body`, and assign the variable.
+
+
+@dataclass(frozen=True)
+class Example:
+    imports: tuple[str, ...]
+    functions: tuple[Function, ...]
+    statements: tuple[str, ...]  # They fill the graph called `graph`.
+    run: tuple[str, ...]  # The calls on the session's runner.
+    is_run: bool
+
+
+class ExampleBuilder:
+    def __init__(self, java: Java, program: Program) -> None:
+        self.java = java
+        self.program = program
+        self.values = Values()
+        self.op_classes: set[str] = set()
+        wanted = [function.name for function in program.functions]
+        self.functions = dict(zip(wanted, unique_names(map(camel_case, wanted), _RESERVED), strict=True))
+        # Of the graph being written.
+        self.variables: dict[str, str] = {}
+        self.nodes: dict[str, Node] = {}
+
+    def build(self) -> Example:
+        program = self.program
+        functions = tuple(map(self._function, program.functions))
+        statements = tuple(self._statements(program, "graph"))
+        run = tuple(lay_out(step, _WIDTH - 8) for step in self._run()) if program.is_run else ()
+        mentioned = {"Graph", "Ops", *self.values.mentioned}
+        mentioned |= {"List", "Session", "Tensor"} if program.is_run else set()
+        mentioned |= {"GraphFunction"} if functions else set()
+        imports = names.imports(mentioned, self.java.runtime_package) | self.op_classes
+        return Example(tuple(sorted(imports)), functions, statements, run, program.is_run)
+
+    def _function(self, function: Program) -> Function:
+        statements = list(self._statements(function, "body"))
+        lists = (self.values.list_of(list(map(self._operand, part))) for part in (function.inputs, function.outputs))
+        targets = (f"{self.variables[name]}.op()" for name in function.targets)
+        made = call("body.toFunction", literals.quoted(function.name), *lists, *targets)
+        variable = self.functions[function.name]
+        return Function(variable, (*statements, _statement(variable, made)))
+
+    def _statements(self, program: Program, graph: str) -> Iterator[str]:
+        wanted = [each.name for each in program.inputs] + [node.name for node in program.nodes]
+        variables = unique_names(map(camel_case, wanted), {*_RESERVED, *self.functions.values()})
+        self.variables = dict(zip(wanted, variables, strict=True))
+        self.nodes = {node.name: node for node in program.nodes}
+        yield f"Ops tf = Ops.create({graph});"
+        for fed in program.inputs:
+            yield _statement(f"var {self.variables[fed.name]}", self._placeholder(fed))
+        for node in program.nodes:
+            yield _statement(f"var {self.variables[node.name]}", self._call(node))
+
+    def _run(self) -> Iterator[Expression]:
+        for fed in self.program.inputs:
+            if fed.value is not None:
+                yield call(".feed", self.variables[fed.name], self.values.tensor(fed.value))
+        yield from (call(".fetch", self._operand(output)) for output in self.program.outputs)
+        yield from (f".addTarget({self.variables[name]}.op())" for name in self.program.targets)
+
+    def _placeholder(self, fed: Input) -> Expression:
+        self.op_classes.add(f"{self.java.runtime_package}.op.core.Placeholder")
+        shape = call("Placeholder.shape", self.values.shape(fed.shape))
+        return call(f"tf.withName({literals.quoted(fed.name)}).placeholder", self.values.class_of(fed.dtype), shape)
+
+    def _call(self, node: Node) -> Expression:
+        op_class = self.java.op_class(node.op)
+        receiver = "tf"
+        if self.java.is_custom(node.op):
+            self.op_classes.add(f"{self.java.package}.op.{self.java.facade}")
+            receiver = f"{self.java.facade}.create(tf.scope())"
+        if node.op.is_stateful:  # A resource takes its name from its node.
+            receiver += f".withName({literals.quoted(node.name)})"
+        if node.after:
+            receiver += f".withControlDependencies({', '.join(f'{self.variables[name]}.op()' for name in node.after)})"
+        inputs = [
+            self.values.list_of([self._input(item, arg) for item in given])
+            if isinstance(given, tuple)
+            else self._input(given, arg)
+            for arg, given in zip(node.op.inputs, node.inputs, strict=True)
+        ]
+        return call(f"{receiver}.{self.java.facade_methods(node.op)[0]}", *inputs, *self._attrs(node, op_class))
+
+    def _attrs(self, node: Node, op_class: OpClass) -> Iterator[Expression]:
+        given = {name: value for name, value in node.attrs.items() if value is not DType.invalid}
+        shortest = op_class.factories[-1]
+        factory = op_class.factories[0] if any(attr.name in given for attr in shortest.defaulted) else shortest
+        for parameter in factory.parameters:
+            if isinstance(attr := parameter.member, Attr):
+                yield self._attr(given.get(attr.name, attr.default))
+        for option in op_class.options:
+            if option.member.name in given:
+                self.op_classes.add(op_class.full_name)
+                yield call(f"{op_class.name}.{option.name}", self._attr(given[option.member.name]))
+
+    def _input(self, operand: Operand, arg: Arg) -> Expression:
+        """Tells the compiler the element type, if `arg` needs one and the operand's is `?`."""
+        expression = self._operand(operand)
+        if isinstance(operand, Output) and _is_typed(arg) and not self._is_typed_output(operand):
+            return surround("", expression, f".expect({self.values.class_of(operand.dtype)})")
+        return expression
+
+    def _is_typed_output(self, output: Output) -> bool:
+        node = self.nodes[output.node]
+        arg = next(arg for arg in node.op.outputs if arg.name == output.arg)
+        sources: Sequence[object] = [
+            given for each, given in zip(node.op.inputs, node.inputs, strict=True) if each.type_attr == arg.type_attr
+        ]
+        # Nothing is inferred from empty lists.
+        return _is_typed(arg) and not (arg.type_attr and sources and not any(sources))
+
+    def _operand(self, operand: Operand) -> Expression:
+        if isinstance(operand, TensorValue):
+            return call("tf.constant", self.values.literal(operand) or self.values.tensor(operand))
+        if isinstance(operand, Input):
+            return self.variables[operand.name]
+        variable, outputs = self.variables[operand.node], self.java.op_class(self.nodes[operand.node].op).outputs
+        if len(outputs) == 1 and operand.item is None:
+            return variable
+        accessor = next(each.name for each in outputs if each.arg.name == operand.arg)
+        return f"{variable}.{accessor}()" + ("" if operand.item is None else f".get({operand.item})")
+
+    def _attr(self, value: object) -> Expression:
+        match value:
+            case tuple():
+                return self.values.list_of(list(map(self._attr, value)))
+            case bool():
+                return str(value).lower()
+            case int():
+                return literals.integer(value, is_long=True)
+            case float():
+                return literals.real(value, DType.float32)
+            case bytes():
+                return self.values.text(value)
+            case DType():
+                return self.values.class_of(value)
+            case Shape():
+                return self.values.shape(value)
+            case TensorValue():
+                return self.values.tensor(value)
+            case FunctionName():
+                return self.values.static("GraphFunction", "named", literals.quoted(value.name))
+        assert isinstance(value, Program)
+        return self.functions[value.name]
+
+
+def _is_typed(arg: Arg) -> bool:
+    return fixed_type(arg.dtype) != WILDCARD if arg.dtype else bool(arg.type_attr)
+
+
+def _statement(target: str, value: Expression) -> str:
+    return lay_out(surround(f"{target} = ", value, ";"), _WIDTH)

@@ -1,0 +1,202 @@
+package org.tensorflow;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** A dataflow graph of operations. It is safe to share between threads, and should be closed after use. */
+public final class Graph implements ExecutionEnvironment, AutoCloseable {
+  final Handle handle;
+  /** Held while the graph changes, so that a name found free stays free. */
+  final Object lock = new Object();
+  /** For each name handed out, the last suffix tried after it. */
+  private final Map<String, Integer> suffixes = new HashMap<>();
+
+  /** Makes an empty graph. */
+  public Graph() {
+    this(new Handle("Graph", Native.TF_NewGraph.call(), Native.TF_DeleteGraph::call));
+  }
+
+  Graph(Handle handle) {
+    this.handle = handle;
+  }
+
+  /** Returns the operation with this name, or null if there is none. */
+  public Operation operation(String name) {
+    try (Call call = new Call()) {
+      long operation = Native.TF_GraphOperationByName.call(call.use(handle), call.text(name));
+      return operation == 0 ? null : new Operation(this, operation);
+    }
+  }
+
+  /** Returns the operations that are in the graph now. */
+  public Iterator<Operation> operations() {
+    List<Operation> operations = new ArrayList<>();
+    try (Call call = new Call()) {
+      long graph = call.use(handle);
+      long position = call.words(1);
+      synchronized (lock) {
+        for (long next; (next = Native.TF_GraphNextOperation.call(graph, position)) != 0; ) {
+          operations.add(new Operation(this, next));
+        }
+      }
+    }
+    return List.copyOf(operations).iterator();
+  }
+
+  @Override
+  public OperationBuilder opBuilder(String type, String name) {
+    return new OperationBuilder(this, type, name);
+  }
+
+  /** Returns {@code name} the first time it is asked for, and then {@code name_1}, {@code name_2} and so on. */
+  public String uniqueName(String name) {
+    synchronized (lock) {
+      String unique = Objects.requireNonNull(name, "name");
+      while (suffixes.putIfAbsent(unique, 0) != null) {
+        unique = name + "_" + suffixes.merge(name, 1, Integer::sum);
+      }
+      return unique;
+    }
+  }
+
+  /** Adds the nodes and functions of a serialized {@code GraphDef}. */
+  public void importGraphDef(byte[] graphDef) {
+    importGraphDef(graphDef, "");
+  }
+
+  /** Adds the nodes and functions of a serialized {@code GraphDef}, with {@code prefix/} before each node's name. */
+  public void importGraphDef(byte[] graphDef, String prefix) {
+    if (graphDef == null || prefix == null) {
+      throw new IllegalArgumentException("graphDef and prefix cannot be null");
+    }
+    try (Call call = new Call()) {
+      long options = call.own(Native.TF_NewImportGraphDefOptions.call(), Native.TF_DeleteImportGraphDefOptions);
+      Native.TF_ImportGraphDefOptionsSetPrefix.call(options, call.text(prefix));
+      synchronized (lock) {
+        Native.TF_GraphImportGraphDef.call(call.use(handle), call.buffer(graphDef), options, call.status());
+      }
+      call.check();
+    }
+  }
+
+  /** Returns the graph as a serialized {@code GraphDef}. */
+  public byte[] toGraphDef() {
+    try (Call call = new Call()) {
+      long buffer = call.emptyBuffer();
+      Native.TF_GraphToGraphDef.call(call.use(handle), buffer, call.status());
+      return call.read(buffer);
+    }
+  }
+
+  /**
+   * Adds operations that compute the partial derivatives of the sum of {@code y} with respect to each {@code x}.
+   *
+   * @param prefix a name, not yet used, for the new nodes to go under; or null
+   * @param y what is differentiated
+   * @param x what it is differentiated with respect to
+   * @param dx the derivatives of some loss with respect to each {@code y}; or null for ones
+   * @return one derivative for each {@code x}, or null where none flows back to it
+   */
+  public Output<?>[] addGradients(String prefix, Output<?>[] y, Output<?>[] x, Output<?>[] dx) {
+    if (dx != null && dx.length != 0 && dx.length != y.length) {
+      throw new IllegalArgumentException("dx has " + dx.length + " elements, but y has " + y.length);
+    }
+    try (Call call = new Call()) {
+      long graph = call.use(handle);
+      long ys = call.outputs(members(Arrays.asList(y)));
+      long xs = call.outputs(members(Arrays.asList(x)));
+      long dxs = dx == null || dx.length == 0 ? 0 : call.outputs(members(Arrays.asList(dx)));
+      long under = prefix == null || prefix.isEmpty() ? 0 : call.text(prefix);
+      long results = call.words(2L * x.length);
+      synchronized (lock) {
+        Native.TF_AddGradientsWithPrefix.call(graph, under, ys, y.length, xs, x.length, dxs, call.status(), results);
+      }
+      call.check();
+      return Output.readAll(this, results, x.length);
+    }
+  }
+
+  /** Adds operations that compute the partial derivatives of {@code y} with respect to each {@code x}. */
+  public Output<?>[] addGradients(Output<?> y, Output<?>[] x) {
+    return addGradients(null, new Output<?>[] {y}, x, null);
+  }
+
+  /** Builds the condition or the body of a {@link Graph#whileLoop}. */
+  public interface WhileSubgraphBuilder {
+    /**
+     * Adds operations to {@code g}, which is valid during this call only.
+     *
+     * @param g the graph of the condition or body
+     * @param inputs the loop's variables
+     * @param outputs to be filled: with the condition, or with the next value of each variable
+     */
+    void buildSubgraph(Graph g, Output<?>[] inputs, Output<?>[] outputs);
+  }
+
+  /** Adds a loop over variables that start as {@code inputs}, and returns their last values. */
+  public Output<?>[] whileLoop(
+      Output<?>[] inputs, WhileSubgraphBuilder cgBuilder, WhileSubgraphBuilder bgBuilder, String name) {
+    return WhileLoop.add(this, members(Arrays.asList(inputs)), cgBuilder, bgBuilder, name);
+  }
+
+  /**
+   * Copies the whole graph into a function, for an op such as {@code If}, {@code While} or {@code MapDataset}.
+   *
+   * @param name a name that no other function in the calling graph has
+   * @param inputs the placeholders that stand for the arguments
+   * @param outputs the results
+   * @param targets operations that must run although no result needs them
+   */
+  public GraphFunction toFunction(
+      String name, List<? extends Operand<?>> inputs, List<? extends Operand<?>> outputs, Operation... targets) {
+    return GraphFunction.from(
+        this, name, members(inputs), members(outputs), Arrays.stream(targets).map(this::member).toList());
+  }
+
+  /** Adds a function, so that it can be called by name. An op that takes it as an attr does this for you. */
+  public void addFunction(GraphFunction function) {
+    function.copyTo(this);
+  }
+
+  /** Frees the graph, once the calls and sessions that are using it have ended. */
+  @Override
+  public void close() {
+    handle.close();
+  }
+
+  /** The C string {@code name}, with a suffix if a node has that name. The caller holds the lock. */
+  long freeName(Call call, long graph, String name) {
+    long text = call.text(name);
+    while (Native.TF_GraphOperationByName.call(graph, text) != 0) {
+      text = call.text(uniqueName(name));
+    }
+    return text;
+  }
+
+  /** TensorFlow would follow a pointer into another graph without noticing. */
+  Operation member(Operation operation) {
+    if (operation.graph != this) {
+      throw new IllegalArgumentException("the operation '" + operation.name() + "' belongs to another graph");
+    }
+    return operation;
+  }
+
+  Output<?> member(Operand<?> operand) {
+    Output<?> output = Objects.requireNonNull(operand, "an operand is null").asOutput();
+    member(output.op());
+    return output;
+  }
+
+  List<Output<?>> members(List<? extends Operand<?>> operands) {
+    List<Output<?>> outputs = new ArrayList<>(operands.size());
+    for (Operand<?> operand : operands) {
+      outputs.add(member(operand));
+    }
+    return outputs;
+  }
+}

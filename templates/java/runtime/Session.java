@@ -1,0 +1,214 @@
+package org.tensorflow;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Runs a graph. Many threads may run it at once, each with a {@link Runner} of its own. Close it after use.
+ *
+ * <pre>{@code
+ * try (Session session = new Session(graph);
+ *     Tensor<?> y = session.runner().feed(x, input).fetch(output).run().get(0)) {
+ *   System.out.println(y.floatValue());
+ * }
+ * }</pre>
+ */
+public final class Session implements AutoCloseable {
+  private final Graph graph;
+  private final Handle handle;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  /** Makes a session that runs {@code g}, operations added later included. */
+  public Session(Graph g) {
+    this(g, null);
+  }
+
+  /** Makes a session that runs {@code g}, configured by a serialized {@code ConfigProto} unless that is null. */
+  public Session(Graph g, byte[] config) {
+    this(open(g, config), g);
+  }
+
+  Session(long pointer, Graph graph) {
+    this.graph = graph;
+    handle = new Handle("Session", pointer, Session::delete);
+  }
+
+  /** Starts to describe a run. */
+  public Runner runner() {
+    return new Runner();
+  }
+
+  /** Cancels the runs under way, and frees the session once they have ended. */
+  @Override
+  public void close() {
+    if (closed.getAndSet(true)) {
+      return;
+    }
+    try (Call call = new Call()) {
+      long session = call.use(handle);
+      handle.close();
+      Native.TF_CloseSession.call(session, call.status());
+    }
+  }
+
+  /** What {@link Runner#runAndFetchMetadata} returns. */
+  public static final class Run {
+    /** The fetched tensors, which the caller should close. */
+    public List<Tensor<?>> outputs;
+
+    /** A serialized {@code RunMetadata}, or null if there is none. */
+    public byte[] metadata;
+
+    /** Makes an empty result. */
+    public Run() {}
+  }
+
+  /** What to feed, fetch and run. It is for one thread, and may run any number of times. */
+  public final class Runner {
+    private final List<Output<?>> inputs = new ArrayList<>();
+    private final List<Handle> values = new ArrayList<>();
+    private final List<Output<?>> outputs = new ArrayList<>();
+    private final List<Operation> targets = new ArrayList<>();
+    private byte[] options;
+
+    private Runner() {}
+
+    /** Uses {@code t} for the output called {@code "name"} or {@code "name:index"}. */
+    public Runner feed(String operation, Tensor<?> t) {
+      return feed(output(operation), t);
+    }
+
+    /** Uses {@code t} for an output of the operation with this name. */
+    public Runner feed(String operation, int index, Tensor<?> t) {
+      return feed(operation(operation).output(index), t);
+    }
+
+    /** Uses {@code t} for {@code operand}, in place of computing it. */
+    public Runner feed(Operand<?> operand, Tensor<?> t) {
+      Output<?> input = graph.member(operand);
+      values.add(t.handle);
+      inputs.add(input);
+      return this;
+    }
+
+    /** Makes the run return the output called {@code "name"} or {@code "name:index"}. */
+    public Runner fetch(String operation) {
+      return fetch(output(operation));
+    }
+
+    /** Makes the run return an output of the operation with this name. */
+    public Runner fetch(String operation, int index) {
+      return fetch(operation(operation).output(index));
+    }
+
+    /** Makes the run return the value of {@code operand}. */
+    public Runner fetch(Operand<?> operand) {
+      outputs.add(graph.member(operand));
+      return this;
+    }
+
+    /** Runs the operation with this name for its effect. */
+    public Runner addTarget(String operation) {
+      return addTarget(operation(operation));
+    }
+
+    /** Runs an operation for its effect. */
+    public Runner addTarget(Operation operation) {
+      targets.add(graph.member(operation));
+      return this;
+    }
+
+    /** Runs the operation that produces {@code operand} for its effect. */
+    public Runner addTarget(Operand<?> operand) {
+      return addTarget(operand.asOutput().op());
+    }
+
+    /** Sets a serialized {@code RunOptions}. */
+    public Runner setOptions(byte[] options) {
+      this.options = options;
+      return this;
+    }
+
+    /** Runs, and returns the fetched tensors in order. The caller should close them. */
+    public List<Tensor<?>> run() {
+      try (Call call = new Call()) {
+        return run(call, 0);
+      }
+    }
+
+    /** Runs, and returns the fetched tensors with whatever {@link #setOptions} asked TensorFlow to record. */
+    public Run runAndFetchMetadata() {
+      try (Call call = new Call()) {
+        long buffer = call.emptyBuffer();
+        Run run = new Run();
+        run.outputs = run(call, buffer);
+        byte[] metadata = call.read(buffer);
+        run.metadata = metadata.length == 0 ? null : metadata;
+        return run;
+      }
+    }
+
+    private List<Tensor<?>> run(Call call, long metadata) {
+      long session = call.use(handle);
+      call.use(graph.handle);
+      int count = outputs.size();
+      long results = call.words(count);
+      Native.TF_SessionRun.call(session, call.buffer(options), call.outputs(inputs), call.useAll(values),
+          inputs.size(), call.outputs(outputs), results, count, call.operations(targets), targets.size(), metadata,
+          call.status());
+      RuntimeException failure = call.failure();
+      if (failure != null) {
+        for (int i = 0; i < count; i++) {
+          call.own(Native.word(results, i), Native.TF_DeleteTensor);
+        }
+        throw failure;
+      }
+      List<Tensor<?>> tensors = new ArrayList<>(count);
+      for (int i = 0; i < count; i++) {
+        tensors.add(Tensor.fetched(Native.word(results, i)));
+      }
+      return tensors;
+    }
+
+    private Operation operation(String name) {
+      Operation operation = graph.operation(name);
+      if (operation == null) {
+        throw new IllegalArgumentException("No Operation named [" + name + "] in the Graph");
+      }
+      return operation;
+    }
+
+    private Output<?> output(String name) {
+      int colon = name.lastIndexOf(':');
+      if (colon < 0 || !name.substring(colon + 1).matches("[0-9]{1,9}")) {
+        return operation(name).output(0);
+      }
+      return operation(name.substring(0, colon)).output(Integer.parseInt(name.substring(colon + 1)));
+    }
+  }
+
+  /** A {@code TF_SessionOptions} that lasts as long as the call. */
+  static long options(Call call, byte[] config) {
+    long options = call.own(Native.TF_NewSessionOptions.call(), Native.TF_DeleteSessionOptions);
+    if (config != null) {
+      Native.TF_SetConfig.call(options, call.bytes(config), config.length, call.status());
+      call.check();
+    }
+    return options;
+  }
+
+  private static long open(Graph graph, byte[] config) {
+    try (Call call = new Call()) {
+      long session = Native.TF_NewSession.call(call.use(graph.handle), options(call, config), call.status());
+      call.check();
+      return session;
+    }
+  }
+
+  private static void delete(long session) {
+    try (Call call = new Call()) {
+      Native.TF_DeleteSession.call(session, call.status());
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package org.tensorflow;
+
+import java.io.File;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The native TensorFlow library, and the custom-op libraries loaded into it. */
+public final class TensorFlow {
+  private static final String SEARCH_VARIABLE = "TENSORFLOW_OP_LIBRARY_PATH";
+  private static final Set<String> KNOWN_OPS = ConcurrentHashMap.newKeySet();
+
+  private TensorFlow() {}
+
+  /** Returns TensorFlow's version, such as {@code "2.22.1"}. */
+  public static String version() {
+    return Native.text(Native.TF_Version.call());
+  }
+
+  /** Returns every registered op, as a serialized {@code OpList}. */
+  public static byte[] registeredOpList() {
+    try (Call call = new Call()) {
+      return call.read(call.own(Native.TF_GetAllOpList.call(), Native.TF_DeleteBuffer));
+    }
+  }
+
+  /**
+   * Registers the ops and kernels of a custom-op library, for every graph. Loading it again does nothing.
+   *
+   * @param filename the library's file
+   * @return the ops that it defines, as a serialized {@code OpList}
+   * @throws UnsatisfiedLinkError if it is missing, or was built for another TensorFlow
+   */
+  public static byte[] loadLibrary(String filename) {
+    File file = new File(filename);
+    try (Call call = new Call()) {
+      long path = call.text(file.isFile() ? file.getAbsolutePath() : filename);
+      long library = call.own(Native.TF_LoadLibrary.call(path, call.status()), Native.TF_DeleteLibraryHandle);
+      RuntimeException failure = call.failure();
+      if (failure != null) {
+        throw new UnsatisfiedLinkError("The op library '" + filename + "' did not load: " + failure.getMessage());
+      }
+      long buffer = call.words(3);
+      Native.TF_GetOpList.call(buffer, library);
+      return call.read(buffer);
+    }
+  }
+
+  /**
+   * Makes sure that a custom op is registered, by loading its library if need be. The library is sought in the
+   * folders of {@code TENSORFLOW_OP_LIBRARY_PATH}, then in those of {@code java.library.path}.
+   *
+   * @param type the op's registered name
+   * @param libraries the file names of libraries, one of which defines it
+   * @throws UnsatisfiedLinkError if the op is not registered and its library is not found
+   */
+  public static void requireOp(String type, String... libraries) {
+    if (isRegistered(type)) {
+      return;
+    }
+    List<File> folders = NativeLibrary.folders(System.getenv(SEARCH_VARIABLE));
+    folders.addAll(NativeLibrary.folders(System.getProperty("java.library.path")));
+    for (String library : libraries) {
+      folders.stream().map(folder -> new File(folder, library)).filter(File::isFile).findFirst()
+          .ifPresent(file -> loadLibrary(file.getPath()));
+      if (isRegistered(type)) {
+        return;
+      }
+    }
+    throw new UnsatisfiedLinkError("The op " + type + " comes from " + String.join(" or ", libraries)
+        + ", which is not loaded. Add its folder to " + SEARCH_VARIABLE
+        + " or java.library.path, or call TensorFlow.loadLibrary with its path.");
+  }
+
+  private static boolean isRegistered(String type) {
+    if (KNOWN_OPS.contains(type)) {
+      return true;
+    }
+    try (Graph graph = new Graph(); Call call = new Call()) {
+      Native.TF_GraphGetOpDef.call(call.use(graph.handle), call.text(type), call.emptyBuffer(), call.status());
+      if (call.failure() != null) {
+        return false;
+      }
+    }
+    KNOWN_OPS.add(type);
+    return true;
+  }
+}
