@@ -21,6 +21,7 @@ class Registry(Mapping[str, Op]):
         *,
         tensorflow: str = "",
         graph_version: int | None = None,
+        dtypes: tuple[int, ...] = (),
         libraries: Sequence[Path] = (),
         origins: Mapping[str, Path] | None = None,
         is_installed: bool = False,
@@ -29,6 +30,7 @@ class Registry(Mapping[str, Op]):
         self.op_list = op_list  # All that the source holds: internal ops and those that `select` left out too.
         self.tensorflow = tensorflow  # The version that the ops belong to; empty if a file does not say.
         self.graph_version = graph_version
+        self.dtypes = dtypes  # The numbers in that TensorFlow's DataType enum; empty if they are not known.
         self.libraries = tuple(libraries)  # The custom-op libraries that define these ops, if any do.
         self.origins = dict(origins or {})  # For each custom op, the library that defines it.
         self.is_installed = is_installed  # Whether the installed TensorFlow is the source, or runs the libraries.

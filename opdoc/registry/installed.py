@@ -48,6 +48,14 @@ class TensorFlow:
             return int(re.findall(rb"#define TF_GRAPH_DEF_VERSION (\d+)", header)[0])
         return int(self.ask_cached("versions")[1])
 
+    @cached_property
+    def dtypes(self) -> tuple[int, ...]:
+        """The numbers in its DataType enum, references aside; empty if the wheel has no headers."""
+        with contextlib.suppress(OSError):
+            header = (self.folder / "include/tensorflow/core/framework/types.pb.h").read_bytes()
+            return tuple(sorted(map(int, re.findall(rb"\n +DT_\w+ = ([1-9]\d?),", header))))
+        return ()
+
     def key(self, *files: Path) -> str:
         """A cache key that changes with this TensorFlow, with the code that questions it, and with `files`."""
         ours = (_HERE / name for name in ("probe.py", "probing.py", "wrappers.py"))

@@ -27,6 +27,7 @@ def library_registry(paths: Sequence[Path]) -> Registry:
         op_list,
         tensorflow=tensorflow.version,
         graph_version=tensorflow.graph_version,
+        dtypes=tensorflow.dtypes,
         libraries=libraries,
         origins=origins,
         is_installed=True,

@@ -24,7 +24,11 @@ def read_registry(path: Path, *, is_trusted: bool = False) -> Registry:
     except ValueError as error:
         raise OpdocError(f"{path}: {error}.") from None
     registry = Registry(
-        file.message, tensorflow=stamp.tensorflow, graph_version=stamp.graph_version, prose_from=stamp.prose_from
+        file.message,
+        tensorflow=stamp.tensorflow,
+        graph_version=stamp.graph_version,
+        dtypes=tuple(stamp.dtypes),
+        prose_from=stamp.prose_from,
     )
     if not registry:
         raise OpdocError(f"{path}: no public op is defined here. Give the path of an OpList.")
@@ -67,6 +71,7 @@ def snapshot_bytes(registry: Registry, name: str, *, prose: bool = True, kernels
         graph_version=registry.graph_version,
         prose_from=registry.prose_from if prose else "",
         ops=len(op_defs),
+        dtypes=registry.dtypes,
     )
     kernel_list = kernels.kernel_list({op.name for op in op_defs}).SerializeToString() if kernels else b""
     as_text = name.removesuffix(".gz").endswith((".pbtxt", ".txtpb", ".textproto", ".txt"))

@@ -10,6 +10,7 @@ KernelList). Text: the stamp is a comment on the first line, and another comment
 import gzip
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 
 from google.protobuf import unknown_fields
@@ -31,6 +32,7 @@ class Stamp:
     graph_version: int | None = None
     prose_from: str = ""  # The TensorFlow whose prose the ops carry, and which must be credited.
     ops: int = 0
+    dtypes: Sequence[int] = ()  # The numbers in that TensorFlow's DataType enum.
 
 
 def encode(op_list: Message, stamp: Stamp, kernel_list: bytes = b"", *, as_text: bool, compressed: bool) -> bytes:
@@ -74,7 +76,7 @@ def _parse_stamp(label: bytes) -> Stamp:
         given = json.loads(label)
         stamp = Stamp(**{field.name: given[field.name] for field in fields(Stamp) if field.name in given})
         if stamp.format <= FORMAT:
-            numbers = (stamp.graph_version or 0, stamp.ops)
+            numbers = (stamp.graph_version or 0, stamp.ops, *stamp.dtypes)
             versions = re.fullmatch(r"[\w.+-]{0,200}", stamp.tensorflow + stamp.prose_from, re.ASCII)
             if not versions or not all(isinstance(number, int) for number in numbers):
                 raise ValueError

@@ -69,6 +69,7 @@ def installed_registry() -> Registry:
         message_class("OpList").FromString(cached(f"ops-{tensorflow.key()}", _read_installed)),
         tensorflow=tensorflow.version,
         graph_version=tensorflow.graph_version,
+        dtypes=tensorflow.dtypes,
         is_installed=True,
         prose_from=tensorflow.version,
     )

@@ -9,7 +9,7 @@ callers.broken_callers(diff, ...) what each change does to callers in each langu
 
 from opdoc.registry.bundled import release_of, release_registry, releases
 from opdoc.versions.changes import Change, Diff, Kind, compare
-from opdoc.versions.history import release_changes, since
+from opdoc.versions.history import release_changes, since, until
 
 __all__ = [
     "Change",
@@ -21,4 +21,5 @@ __all__ = [
     "release_registry",
     "releases",
     "since",
+    "until",
 ]

@@ -94,14 +94,14 @@ def _has_named_arguments(call: _Call) -> bool:
 
 
 def _renames(before: _Call, after: _Call) -> dict[str, str]:
-    """Parameters that keep their place and form under a new name."""
+    """Inputs that keep their place and form under a new name. To a graph, an attr is nothing but its name."""
     return {
         old: new
         for old, new in zip(before.members, after.members, strict=False)
         if old not in after.members
         and new not in before.members
         and _form(before.members[old]) == _form(after.members[new])
-        and (old in before.optional) == (new in after.optional)
+        and isinstance(before.members[old], Arg)
     }
 
 

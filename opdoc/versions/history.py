@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from opdoc.model import Op
 from opdoc.registry import Registry
 from opdoc.registry.bundled import release_registry, releases
 from opdoc.versions.changes import Diff, compare
@@ -10,6 +11,18 @@ from opdoc.versions.changes import Diff, compare
 def since(op: str, attr: str | None = None) -> str | None:
     """The release from which `op`, or its `attr`, has existed without a gap; None if no bundled release has it."""
     return _first_releases().get((op, attr))
+
+
+def until(op: str) -> str | None:
+    """The last release that has `op`; None if the newest still has it, or none ever did."""
+    last = next((release for release in reversed(releases()) if op in release_registry(release)), None)
+    return None if last == releases()[-1] else last
+
+
+def newest_with(op: str, attr: str) -> Op | None:
+    """`op` as the newest release in which it has `attr` defines it."""
+    versions = (release_registry(release).get(op) for release in reversed(releases()))
+    return next((found for found in versions if found and attr in found.attrs_by_name), None)
 
 
 @cache
