@@ -15,6 +15,7 @@ from opdoc.cases import callable_ops
 from opdoc.cases.kit import Case, NotApplicable, Scenario
 from opdoc.conformance.devices import CPU, DEVICES, Device
 from opdoc.conformance.faults import KnownFaults
+from opdoc.conformance.guessing import settled
 from opdoc.conformance.judge import Trial, Verdict, array_text
 from opdoc.conformance.plan import OpPlan
 from opdoc.conformance.replies import Lost, Reply
@@ -24,6 +25,7 @@ from opdoc.conformance.testees.python import PythonTestee
 from opdoc.languages import language
 from opdoc.languages.base import Context
 from opdoc.languages.facts import removal_notice
+from opdoc.model.program import Program
 from opdoc.progress import status, track
 from opdoc.registry import Registry, installed_registry
 from opdoc.registry.kernels import kernels_for
@@ -82,6 +84,7 @@ class Runner:
         devices = [DEVICES[name] for name in self.settings.devices if only_device in (None, name)]
         attempts = []
         for plan in plans:
+            plan = settled(plan, self._ops, self._try)
             yield from self._faults.stale(plan.op, plan.every_id, [device.name for device in devices])
             if any(self._why_no_cases(plan, device) is None for device in devices):
                 attempts += [_Attempt(case, self._build(case)) for case in plan.cases]
@@ -99,6 +102,9 @@ class Runner:
                 yield from self._in_python([a for a in attempts if a.case.op in taken and device.takes(a.case)], device)
         for name in self._compiled_languages if CPU in devices else ():
             yield from self._through_binding(attempts, name)
+
+    def _try(self, program: Program) -> Reply | Lost:
+        return self._pool.submit(self._python.request(program, CPU.name)).result()
 
     def _why_no_cases(self, plan: OpPlan, device: Device, language_name: str = "python") -> Verdict | None:
         """The verdict on an op as a whole, if none of its cases goes to this device in this language."""
@@ -122,10 +128,9 @@ class Runner:
         except NotApplicable as reason:
             return Verdict("skipped", reason=str(reason))
         except Exception as error:
-            frames = [
-                frame for frame in traceback.extract_tb(error.__traceback__) if "kit" not in Path(frame.filename).parts
-            ]
-            place = f"{Path(frames[-1].filename).name}:{frames[-1].lineno}"
+            frames = traceback.extract_tb(error.__traceback__)
+            frame = next((frame for frame in frames if Path(frame.filename).stem == case.family), frames[-1])
+            place = f"{Path(frame.filename).name}:{frame.lineno}"
             return Verdict("failed", reason=f"the case itself is faulty, at {place}: {error!r}")
 
     def _in_python(self, attempts: Sequence[_Attempt], device: Device) -> Iterator[Result]:

@@ -24,13 +24,13 @@ def as_dtype(dtype: DTypeLike) -> DType:
     if isinstance(dtype, np.dtype):
         if dtype.metadata:
             return DType(dtype.metadata["dtype"])
-        return DType.string if dtype.kind in "OSU" else _by_scalar_type(dtype.type)
+        return DType.string if dtype.kind in "OSU" else _by_name(dtype)
     return DType[dtype] if isinstance(dtype, str) else dtype
 
 
 @cache
-def _by_scalar_type(scalar_type: type) -> DType:
-    return DType[np.dtype(scalar_type).name]  # Cached because NumPy works the name out anew each time.
+def _by_name(dtype: np.dtype[Any]) -> DType:
+    return DType[dtype.name]  # Cached because NumPy works the name out anew each time.
 
 
 def array(values: object, dtype: DTypeLike) -> Array:
