@@ -98,21 +98,22 @@ def at_the_edges_of_the_domain(g: Builder, expected: list[float]) -> None:
     g.expect(g.op(g.array([0, -1, np.inf])), expected)
 
 
-# The derivative of each function, in terms of the function's result y.
+# The derivative of each function, in terms of the function's result y. A complex gradient needs its conjugate, which
+# SigmoidGrad and TanhGrad leave to their caller.
 @case(
     {
-        "InvGrad": lambda y: -(y**2),
-        "ReciprocalGrad": lambda y: -(y**2),
-        "RsqrtGrad": lambda y: -(y**3) / 2,
+        "InvGrad": lambda y: -np.conj(y**2),
+        "ReciprocalGrad": lambda y: -np.conj(y**2),
+        "RsqrtGrad": lambda y: -np.conj(y**3) / 2,
         "SigmoidGrad": lambda y: y * (1 - y),
-        "SqrtGrad": lambda y: 1 / (2 * y),
+        "SqrtGrad": lambda y: 1 / np.conj(2 * y),
         "TanhGrad": lambda y: 1 - y**2,
     },
     dtype="float32",
 )
 def from_the_forward_result(g: Builder, derivative: Unary) -> None:
     y, dy = g.sample(4, low=0.1, high=0.9), g.sample(4)
-    g.expect(g.op(y, dy), wide(dy) * np.conj(derivative(wide(y))))
+    g.expect(g.op(y, dy), wide(dy) * derivative(wide(y)))
 
 
 @case({"Angle": np.angle, "ComplexAbs": np.abs, "Imag": np.imag, "Real": np.real}, dtype="complex64")
