@@ -42,13 +42,18 @@ def conform(
     finally:
         # Stable, so that each op's cases stay in their written order.
         rows.sort(key=lambda row: (row.op, row.device, row.language))
-        results = Results(runner.tensorflow, rows, interrupted=not is_complete)
+        results = Results(runner.tensorflow, rows, runner.tpu_tensorflow, interrupted=not is_complete)
         if rows or is_complete:
             if json_file:
                 write_results(results, json_file)
             if junit_file:
                 write_junit(rows, junit_file)
             click.echo(summary(rows))
+            if "tpu-lowered" in settings.devices:
+                click.echo(
+                    f"\ntpu-lowered used no TPU: tensorflow-tpu {runner.tpu_tensorflow} lowered each case, and"
+                    f" TensorFlow {runner.tensorflow} ran the result on the CPU."
+                )
     return results
 
 
@@ -57,6 +62,7 @@ def _rerun(row: Result, context: Context, settings: Settings, selection: Selecti
     paths = {
         "--library": context.registry.libraries,
         "--templates": [context.templates.overrides] if context.templates.overrides else [],
+        "--tpu-python": [settings.tpu_python] if settings.tpu_python and row.device.startswith("tpu") else [],
         "--cases": selection.case_files,
         "--known-faults": settings.known_faults,
     }

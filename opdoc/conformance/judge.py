@@ -47,13 +47,15 @@ class Trial:
         case = self.case
         if isinstance(reply, Lost):
             return Verdict(reply.status, reason=reply.reason)
-        if case.refused:
+        if reply.skipped:
+            return Verdict("skipped", reason=reply.skipped)
+        if case.refused and not self.device.why_only_built(case):
             return self._judge_refusal(reply)
         if reply.error:
             return self._judge_error(reply.error)
         if self.baseline and not self.device.compiles and (difference := self._node_difference(reply, self.baseline)):
             return Verdict("failed", reason=difference)
-        if why_not_run := self.device.why_only_built(case):
+        if why_not_run := reply.not_run or self.device.why_only_built(case):
             return Verdict("passed", "built", why_not_run)
         fault = next(self._faults(reply), "")
         return Verdict("failed", reason=fault) if fault else Verdict("passed", self._evidence())
@@ -68,33 +70,34 @@ class Trial:
                 "failed", reason=f"wrong inputs were accepted{mode}; expected an error like {self.case.refused!r}"
             )
         if not re.search(self.case.refused, reply.error.message):
-            return Verdict("failed", reason=f"expected an error like {self.case.refused!r}, not: {_brief(reply.error)}")
+            return Verdict("failed", reason=f"expected an error like {self.case.refused!r}, not: {brief(reply.error)}")
         return Verdict("passed", "built", "wrong inputs were refused")
 
     def _judge_error(self, error: Error) -> Verdict:
         case = self.case
         # A binding has no excuse: Python ran this on the same kernels.
         if self.baseline and not self.device.compiles:
-            return Verdict("failed", reason=_brief(error))
+            return Verdict("failed", reason=brief(error))
         if missing := _NO_KERNEL.search(error.message):
             op = next(filter(None, missing.groups())).removeprefix("_Mkl").removeprefix("Native")
             types = ", ".join(f"{name}={dtype.name}" for name, dtype in self.scenario.dtypes.items())
             if op == case.op or all(node.op.name != op for node in self.scenario.program.nodes):
-                return Verdict("unsupported", reason=f"no kernel on this device{types and f' for {types}'}")
+                said = f": {brief(error)}" if self.device.is_tpu else ""
+                return Verdict("unsupported", reason=f"no kernel on this device{types and f' for {types}'}{said}")
             if case.is_variant or self.device.compiles:
                 return Verdict("skipped", reason=f"the case needs {op}, which has no such kernel on this device")
         # A variant differs from a working case by its dtype alone, so that is what such a refusal is about.
         refuses_dtype = case.is_variant and error.code and _REFUSAL.search(error.message)
         if refuses_dtype or (error.code == _UNIMPLEMENTED and (case.is_variant or self.device.compiles)):
-            return Verdict("unsupported", reason=_brief(error))
+            return Verdict("unsupported", reason=brief(error))
         if case.is_guess:
-            return Verdict("skipped", reason=f"no case yet, and inputs from the schema were refused: {_brief(error)}")
-        return Verdict("failed", reason=_brief(error))
+            return Verdict("skipped", reason=f"no case yet, and inputs from the schema were refused: {brief(error)}")
+        return Verdict("failed", reason=brief(error))
 
     def _faults(self, reply: Reply) -> Iterator[str]:
         yield from self._output_faults(reply)
         if reply.eager and reply.eager.error:
-            yield f"eagerly: {_brief(reply.eager.error)}"
+            yield f"eagerly: {brief(reply.eager.error)}"
         elif reply.eager:
             yield from (f"eagerly: {fault}" for fault in self._output_faults(reply.eager))
             if self.case.varies != "run":
@@ -135,7 +138,7 @@ class Trial:
 
     def _tolerance(self, actual: Array) -> float:
         dtype = as_dtype(actual.dtype)
-        return max(self.case.tolerance, self.device.tolerance if dtype.is_floating or dtype.is_complex else 0)
+        return max(self.case.tolerance, self.device.tolerance(self.case.op) * (dtype.is_floating or dtype.is_complex))
 
     def _is_comparable(self) -> bool:
         varies = self.case.varies == "run" or (self.case.varies == "device" and self.device.compiles)
@@ -170,7 +173,7 @@ def _mismatch(complaint: str, expected: object, actual: Array) -> str:
     return "\n".join([complaint, *(re.sub(r"\n+", "\n" + " " * 11, line) for line in lines)])
 
 
-def _brief(error: Error) -> str:
+def brief(error: Error) -> str:
     """The message without its stack traces, and without the numbers in function names, which vary between runs."""
     message = _TRAILER.split(error.message)[0].strip() or error.message
     message = re.sub(r"\{\{function_node [^}]*\}\}|(__inference_\w+?)_\d+\w*(\[[^\]]*\])?", r"\1", message)

@@ -24,6 +24,9 @@ class Reply:
     error: Error | None = None
     promised: Sequence[Sequence[int | None] | None] = ()  # From Python: each output's inferred shape.
     eager: "Reply | None" = None  # From Python: the same program, run eagerly.
+    lowered: Mapping[str, Any] | None = None  # From the TPU build: the program that it made, for the CPU to run.
+    not_run: str = ""  # How far a program got that was accepted but not run.
+    skipped: str = ""  # Why the program does not fit the device.
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,9 @@ def decode_reply(reply: Mapping[str, Any]) -> Reply:
         error=Error(reply["error"]["code"], reply["error"]["message"]) if "error" in reply else None,
         promised=reply.get("promised", ()),
         eager=decode_reply(reply["eager"]) if "eager" in reply else None,
+        lowered=reply.get("lowered"),
+        not_run=reply.get("not_run", ""),
+        skipped=reply.get("skipped", ""),
     )
 
 

@@ -22,6 +22,7 @@ from opdoc.conformance.replies import Lost, Reply
 from opdoc.conformance.results import Result
 from opdoc.conformance.supervisor import Limits, Pool
 from opdoc.conformance.testees.python import PythonTestee
+from opdoc.conformance.testees.tpu import TpuTestee, check_tpu
 from opdoc.languages import language
 from opdoc.languages.base import Context
 from opdoc.languages.facts import removal_notice
@@ -41,6 +42,7 @@ class Settings:
     limits: Limits = field(default_factory=Limits)
     known_faults: Sequence[Path] = ()
     shows_progress: bool = True
+    tpu_python: Path | None = None  # The interpreter that has tensorflow-tpu.
 
 
 @dataclass
@@ -67,12 +69,18 @@ class Runner:
         self._compiled_languages = [name for name in settings.languages if name in _TESTEE_MODULES]
         for name in self._compiled_languages:
             _testee_module(name).check_toolchain()
+        on_tpu = [DEVICES[name] for name in settings.devices if DEVICES[name].is_tpu]
+        self._tpu_build = check_tpu(on_tpu, settings.tpu_python) if on_tpu else None
+        self.tpu_tensorflow = self._tpu_build.version if self._tpu_build else ""
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="opdoc-")))
             self._python = PythonTestee(self._context, folder)
             self._pool = stack.enter_context(Pool(self._python.launch, self.settings.limits))
+            if self._tpu_build:
+                tpu = TpuTestee(self._tpu_build, self._python, self._pool, self.settings.limits, folder / "tpu")
+                self._tpu = stack.enter_context(tpu)
             self._stack = stack.pop_all()
         return self
 
@@ -113,7 +121,9 @@ class Runner:
         if self.registry[plan.op].is_removed:
             return Verdict("unsupported", reason=f"removed: {removal_notice(self.registry[plan.op])}")
         is_claimed = device.compiles and any(case.needs == "xla" for case in plan.cases)
-        is_worth_trying = is_claimed or (plan.cases and not device.compiles)
+        if device.is_tpu and (verdict := self._tpu.why_not(plan.op, plan.cases)):
+            return verdict
+        is_worth_trying = is_claimed or device.is_tpu or (plan.cases and not device.compiles)
         if not is_worth_trying and not kernels_for(self.registry).supports(plan.op, device.kernels):
             return Verdict("unsupported", reason="no kernel on this device")
         if not any(map(device.takes, plan.cases)):
@@ -139,6 +149,8 @@ class Runner:
                 return attempt.built
             if reason := device.why_skipped(attempt.case):
                 return Verdict("skipped", reason=reason)
+            if device.is_tpu:
+                return self._tpu.start(attempt.case, attempt.built.program, device)
             return self._pool.submit(self._python.request(attempt.built.program, device.name))
 
         for attempt, result, reply in self._judged(attempts, start, device, "python"):

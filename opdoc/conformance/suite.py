@@ -54,6 +54,7 @@ def runner(pytestconfig: pytest.Config) -> Iterator[Runner]:
         limits=Limits(workers=1),
         known_faults=pytestconfig.getoption("opdoc_known_faults"),
         shows_progress=False,
+        tpu_python=pytestconfig.getoption("opdoc_tpu_python"),
     )
     with Runner(Context(_registry(pytestconfig)), settings) as started:
         yield started

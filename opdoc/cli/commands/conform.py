@@ -37,6 +37,7 @@ def _shard(ctx: click.Context, param: click.Parameter, text: str) -> tuple[int, 
     metavar="D,D",
     help=f"Any of {', '.join(DEVICES)}.  [default: cpu]",
 )
+@click.option("--tpu-python", type=PATH, metavar="PATH", help="The interpreter that `opdoc tpu-env` makes.")
 @language_option("python", RUNNABLE_LANGUAGES)
 @click.option(
     "--dtypes",
@@ -64,6 +65,7 @@ def command(
     context: Context,
     patterns: tuple[str, ...],
     devices: tuple[str, ...],
+    tpu_python: Path | None,
     languages: tuple[str, ...],
     dtypes: tuple[str, ...] | None,
     names: tuple[str, ...],
@@ -79,7 +81,7 @@ def command(
     """Execute ops, and check what they give."""
     results = conform(
         replace(context, registry=context.registry.select(patterns)),
-        Settings(devices, languages, Limits(timeout, memory, workers), known_faults),
+        Settings(devices, languages, Limits(timeout, memory, workers), known_faults, tpu_python=tpu_python),
         Selection(case_files, names, dtypes or (), shard),
         json_file,
         junit_file,

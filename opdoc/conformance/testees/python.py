@@ -28,6 +28,9 @@ class PythonTestee:
         )
 
     def request(self, program: Program, device: str) -> str:
+        return json.dumps(self.job(program, device))
+
+    def job(self, program: Program, device: str) -> dict[str, object]:
         source = pieces(self.language, program)
         inputs = [
             {
@@ -39,7 +42,7 @@ class PythonTestee:
             }
             for item, (variable, expression) in zip(program.inputs, source.inputs.items(), strict=True)
         ]
-        job = vars(source) | {
+        return vars(source) | {
             "modules": source.modules | self._substitutes,
             "inputs": inputs,
             "device": device,
@@ -47,7 +50,6 @@ class PythonTestee:
             "is_eager": program.is_run and not program.needs,
             "has_state": any(map(_has_state, (program, *program.functions))),
         }
-        return json.dumps(job)
 
 
 def _inherited_path() -> list[str]:

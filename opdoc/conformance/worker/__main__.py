@@ -24,7 +24,10 @@ def _reply(reply: object) -> None:
 def main() -> None:
     threading.Thread(target=_read_jobs, daemon=True).start()
     from opdoc.conformance.worker.devices import run_job
+    from opdoc.conformance.worker.tpu import initialise
 
+    if "--tpu" in sys.argv:
+        initialise()
     _reply({})
     while True:
         _reply(run_job(json.loads(_jobs.get())))

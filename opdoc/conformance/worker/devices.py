@@ -4,13 +4,23 @@ import contextlib
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import tensorflow as tf
 from tensorflow.python.eager import context
 
 from opdoc.conformance.testees import empty_folder
-from opdoc.conformance.worker.example import Example, Job, Reply, attempt, encode_bytes, encode_outputs, last_operations
+from opdoc.conformance.worker import lowering, replication, tpu
+from opdoc.conformance.worker.compiling import run_compiled
+from opdoc.conformance.worker.example import (
+    Example,
+    Job,
+    Reply,
+    attempt,
+    encode_bytes,
+    encode_outputs,
+    encode_values,
+    last_operations,
+)
 
 tf.config.set_visible_devices([], "GPU")
 tf.config.set_soft_device_placement(False)
@@ -39,15 +49,13 @@ def _on_cpu(example: Example, job: Job) -> Reply:
     reply = attempt(lambda: _in_graph(example, job["is_run"]))
     if job["is_eager"]:
         empty_folder(Path(os.environ["OPDOC_SCRATCH"]))
-        reply["eager"] = attempt(lambda: _values_of(example(*example.values())))
+        reply["eager"] = attempt(lambda: encode_values(example(*example.values())))
     return reply
 
 
 def _in_graph(example: Example, is_run: bool) -> Reply:
     values = [value.numpy() for value in example.values()] if is_run else []
-    with tf.Graph().as_default() as graph:
-        placeholders = [tf.compat.v1.placeholder(spec.dtype, spec.shape, spec.name) for spec in example.specs()]
-        outputs = example(*placeholders)
+    graph, placeholders, outputs = example.build()
     reply = {"graph": encode_bytes(graph.as_graph_def().SerializeToString())}
     if not is_run:
         return reply
@@ -56,40 +64,13 @@ def _in_graph(example: Example, is_run: bool) -> Reply:
     return reply | encode_outputs(outputs, fetched)
 
 
-def _values_of(tensors: list[Any]) -> Reply:
-    return encode_outputs(tensors, [tensor.numpy() for tensor in tensors])
-
-
-class _VariablesOutside:
-    """An op layer that creates variables outside the function being traced, since XLA cannot create one."""
-
-    def __init__(self, ops: Any) -> None:
-        self._ops = ops
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._ops, name)
-
-    def VarHandleOp(self, **attrs: Any) -> Any:
-        with tf.init_scope():
-            return self._ops.VarHandleOp(**attrs)
-
-
-def compiled(example: Example) -> Any:
-    """The example as an XLA function of its inputs. They are arguments, so folding cannot stand in for a kernel."""
-    if "ops" in example.names:
-        example.names["ops"] = _VariablesOutside(example.names["ops"])
-
-    def whole(*inputs: Any) -> list[Any]:
-        outputs = example(*inputs)
-        graph = tf.compat.v1.get_default_graph()
-        graph.control_outputs.extend(op for op in last_operations(graph) if not op.outputs)
-        return outputs
-
-    return tf.function(whole, jit_compile=True, autograph=False)
-
-
-def _under_xla(example: Example, job: Job) -> Reply:
-    return _values_of(compiled(example)(*example.values()))
-
-
-_DEVICES: dict[str, Callable[[Example, Job], Reply]] = {"cpu": _on_cpu, "xla": _under_xla}
+_DEVICES: dict[str, Callable[[Example, Job], Reply]] = {
+    "cpu": _on_cpu,
+    "xla": lambda example, job: run_compiled(example, "/device:CPU:0"),
+    # The steps of the two TPU devices; testees/tpu.py chooses among them.
+    "tpu-lowered": lowering.lower,
+    "lowered-on-cpu": lowering.run_lowered,
+    "tpu-bridge": replication.through_bridge,
+    "tpu": tpu.on_core,
+    "tpu-host": tpu.from_host,
+}

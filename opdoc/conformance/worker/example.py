@@ -27,6 +27,12 @@ class Example:
         """The inputs as eager tensors."""
         return [eval(item["source"], self.names) for item in self._inputs]
 
+    def build(self) -> tuple[Any, list[Any], list[Any]]:
+        """A new graph that holds the example, its placeholders and its outputs."""
+        with tf.Graph().as_default() as graph:
+            placeholders = [tf.compat.v1.placeholder(spec.dtype, spec.shape, spec.name) for spec in self.specs()]
+            return graph, placeholders, self(*placeholders)
+
     def __call__(self, *tensors: Any) -> list[Any]:
         names = self.names | {item["variable"]: tensor for item, tensor in zip(self._inputs, tensors, strict=True)}
         exec(self._body, names)
@@ -56,6 +62,10 @@ def encode_outputs(tensors: Sequence[Any], values: Sequence[Any]) -> Reply:
         "outputs": [_encode(tensor.dtype.base_dtype, value) for tensor, value in zip(tensors, values, strict=True)],
         "promised": [None if tensor.shape.rank is None else tensor.shape.as_list() for tensor in tensors],
     }
+
+
+def encode_values(tensors: Sequence[Any]) -> Reply:
+    return encode_outputs(tensors, [tensor.numpy() for tensor in tensors])
 
 
 def encode_bytes(data: bytes) -> str:

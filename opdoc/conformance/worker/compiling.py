@@ -1,0 +1,39 @@
+"""An example as one XLA function, for every device that compiles."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from opdoc.conformance.worker.example import Example, Reply, encode_values, last_operations
+
+
+class _VariablesOutside:
+    """An op layer that creates variables outside the function being traced, since XLA cannot create one."""
+
+    def __init__(self, ops: Any) -> None:
+        self._ops = ops
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._ops, name)
+
+    def VarHandleOp(self, **attrs: Any) -> Any:
+        with tf.init_scope():
+            return self._ops.VarHandleOp(**attrs)
+
+
+def with_effects(example: Example, *inputs: Any) -> list[Any]:
+    """Traces the example, and keeps the nodes that give no output from being pruned."""
+    outputs = example(*inputs)
+    graph = tf.compat.v1.get_default_graph()
+    graph.control_outputs.extend(op for op in last_operations(graph) if not op.outputs)
+    return outputs
+
+
+def run_compiled(example: Example, device: str) -> Reply:
+    """The inputs are arguments, so folding cannot stand in for a kernel."""
+    if "ops" in example.names:
+        example.names["ops"] = _VariablesOutside(example.names["ops"])
+    inputs = example.values()
+    with tf.device(device):
+        function = tf.function(lambda *tensors: with_effects(example, *tensors), jit_compile=True, autograph=False)
+        return encode_values(function(*inputs))
