@@ -1,0 +1,19 @@
+"""Treating ref variables and resource variables alike, for ops that come in both forms."""
+
+from typing import Any
+
+from opdoc.cases.kit import Array, Builder
+from opdoc.model import DType
+
+
+def variable_for(g: Builder, value: Array) -> Any:
+    """A variable that holds `value`, of the kind that the op under test takes."""
+    if not g.ops[g.op_name].inputs[0].is_ref:
+        return g.variable(value)
+    return g.Assign(g.VariableV2(shape=value.shape, dtype=value.dtype), value)
+
+
+def read(g: Builder, variable: Any) -> Any:
+    if variable.dtype is DType.resource:
+        return g.ReadVariableOp(variable, dtype=g.type)
+    return g.Identity(variable)
