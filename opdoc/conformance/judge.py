@@ -20,6 +20,7 @@ _NO_KERNEL = re.compile(
     r"|Could not find device for node: \{\{node [^}]*\}\} = (\w+)"
 )
 _REFUSAL = re.compile(r"tf2xla conversion failed|[Uu]nsupported|not supported|not implemented|[Uu]nhandled")
+_SESSION_PREAMBLE = re.compile(r"\AGraph execution error:.*?\nNode: '[^\n]*'\n", re.DOTALL)
 _TRAILER = re.compile(
     r"Stack trace for op|Original stack trace|The op is created at|Python Code Location|File \"|Registered devices:"
     r"|tf2xla conversion failed|\[\[\{\{node|\[Op:"
@@ -175,6 +176,6 @@ def _mismatch(complaint: str, expected: object, actual: Array) -> str:
 
 def brief(error: Error) -> str:
     """The message without its stack traces, and without the numbers in function names, which vary between runs."""
-    message = _TRAILER.split(error.message)[0].strip() or error.message
+    message = _TRAILER.split(_SESSION_PREAMBLE.sub("", error.message))[0].strip() or error.message
     message = re.sub(r"\{\{function_node [^}]*\}\}|(__inference_\w+?)_\d+\w*(\[[^\]]*\])?", r"\1", message)
     return " ".join(message.split())[:600]

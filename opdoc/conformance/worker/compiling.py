@@ -25,7 +25,10 @@ def with_effects(example: Example, *inputs: Any) -> list[Any]:
     """Traces the example, and keeps the nodes that give no output from being pruned."""
     outputs = example(*inputs)
     graph = tf.compat.v1.get_default_graph()
-    graph.control_outputs.extend(op for op in last_operations(graph) if not op.outputs)
+    if effects := [op for op in last_operations(graph) if not op.outputs]:
+        # Through a node of our own: TensorFlow lists stateful ones itself, and refuses a repeat.
+        with tf.control_dependencies(effects):
+            graph.control_outputs.append(tf.no_op())
     return outputs
 
 
