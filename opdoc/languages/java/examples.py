@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from opdoc.languages.dotnet.layout import Expression, call, lay_out, surround
 from opdoc.languages.identifiers import camel_case, unique_names
 from opdoc.languages.java import literals, names
-from opdoc.languages.java.classes import OpClass
 from opdoc.languages.java.language import Java
 from opdoc.languages.java.types import WILDCARD, fixed_type
 from opdoc.languages.java.values import Values
 from opdoc.model import Arg, Attr, DType, FunctionName, Shape, TensorValue
 from opdoc.model.program import Input, Node, Operand, Output, Program
 
-_WIDTH = 90
+_STATEMENT_COLUMN = 6
 _RESERVED = names.KEYWORDS | {"args", "body", "graph", "result", "results", "session", "tf"}
 
 
@@ -48,7 +47,7 @@ class ExampleBuilder:
         program = self.program
         functions = tuple(map(self._function, program.functions))
         statements = tuple(self._statements(program, "graph"))
-        run = tuple(lay_out(step, _WIDTH - 8) for step in self._run()) if program.is_run else ()
+        run = tuple(lay_out(step, column=2 * _STATEMENT_COLUMN) for step in self._run()) if program.is_run else ()
         mentioned = {"Graph", "Ops", *self.values.mentioned}
         mentioned |= {"List", "Session", "Tensor"} if program.is_run else set()
         mentioned |= {"GraphFunction"} if functions else set()
@@ -70,9 +69,9 @@ class ExampleBuilder:
         self.nodes = {node.name: node for node in program.nodes}
         yield f"Ops tf = Ops.create({graph});"
         for fed in program.inputs:
-            yield _statement(f"var {self.variables[fed.name]}", self._placeholder(fed))
+            yield _statement(f"var {self.variables[fed.name]}", *self._placeholder(fed))
         for node in program.nodes:
-            yield _statement(f"var {self.variables[node.name]}", self._call(node))
+            yield _statement(f"var {self.variables[node.name]}", *self._calls(node))
 
     def _run(self) -> Iterator[Expression]:
         for fed in self.program.inputs:
@@ -81,30 +80,33 @@ class ExampleBuilder:
         yield from (call(".fetch", self._operand(output)) for output in self.program.outputs)
         yield from (f".addTarget({self.variables[name]}.op())" for name in self.program.targets)
 
-    def _placeholder(self, fed: Input) -> Expression:
+    def _placeholder(self, fed: Input) -> Iterator[Expression]:
         self.op_classes.add(f"{self.java.runtime_package}.op.core.Placeholder")
         shape = call("Placeholder.shape", self.values.shape(fed.shape))
-        return call(f"tf.withName({literals.quoted(fed.name)}).placeholder", self.values.class_of(fed.dtype), shape)
+        yield f"tf.withName({literals.quoted(fed.name)})"
+        yield call(".placeholder", self.values.class_of(fed.dtype), shape)
 
-    def _call(self, node: Node) -> Expression:
-        op_class = self.java.op_class(node.op)
-        receiver = "tf"
+    def _calls(self, node: Node) -> Iterator[Expression]:
+        """A chain: the facade, what changes its scope, and the op's method."""
         if self.java.is_custom(node.op):
             self.op_classes.add(f"{self.java.package}.op.{self.java.facade}")
-            receiver = f"{self.java.facade}.create(tf.scope())"
-        if node.op.is_stateful:  # A resource takes its name from its node.
-            receiver += f".withName({literals.quoted(node.name)})"
+            yield f"{self.java.facade}.create(tf.scope())"
+        else:
+            yield "tf"
+        if "shared_name" in node.op.attrs_by_name:  # A resource may take its name from its node.
+            yield f".withName({literals.quoted(node.name)})"
         if node.after:
-            receiver += f".withControlDependencies({', '.join(f'{self.variables[name]}.op()' for name in node.after)})"
+            yield call(".withControlDependencies", *(f"{self.variables[name]}.op()" for name in node.after))
         inputs = [
             self.values.list_of([self._input(item, arg) for item in given])
             if isinstance(given, tuple)
             else self._input(given, arg)
             for arg, given in zip(node.op.inputs, node.inputs, strict=True)
         ]
-        return call(f"{receiver}.{self.java.facade_methods(node.op)[0]}", *inputs, *self._attrs(node, op_class))
+        yield call(f".{self.java.facade_methods(node.op)[0]}", *inputs, *self._attrs(node))
 
-    def _attrs(self, node: Node, op_class: OpClass) -> Iterator[Expression]:
+    def _attrs(self, node: Node) -> Iterator[Expression]:
+        op_class = self.java.op_class(node.op)
         given = {name: value for name, value in node.attrs.items() if value is not DType.invalid}
         shortest = op_class.factories[-1]
         factory = op_class.factories[0] if any(attr.name in given for attr in shortest.defaulted) else shortest
@@ -171,5 +173,12 @@ def _is_typed(arg: Arg) -> bool:
     return fixed_type(arg.dtype) != WILDCARD if arg.dtype else bool(arg.type_attr)
 
 
-def _statement(target: str, value: Expression) -> str:
-    return lay_out(surround(f"{target} = ", value, ";"), _WIDTH)
+def _statement(target: str, *chain: Expression) -> str:
+    """An assignment. A chain of calls that is too long for a line gets a line for each."""
+    *scoping, last = chain
+    opening = f"{target} = " + "".join(map(lay_out, scoping))
+    whole = lay_out(surround(opening, last, ";"), column=_STATEMENT_COLUMN)
+    if "\n" not in whole or scoping in ([], ["tf"]):
+        return whole
+    steps = "\n".join(lay_out(step, column=_STATEMENT_COLUMN + 4) for step in chain).replace("tf\n.", "tf.", 1)
+    return f"{target} = {steps};".replace("\n", "\n    ")

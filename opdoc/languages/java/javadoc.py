@@ -40,7 +40,7 @@ def _inert(text: str) -> str:
 
 @cache
 def _render(markdown: str) -> str:
-    return _inert(_STYLE.render(markdown))
+    return _inert(_STYLE.render(markdown)).replace("<pre>\n\n</pre>", "").rstrip()
 
 
 def comment(parts: Iterable[str], indent: int) -> str:

@@ -51,8 +51,10 @@ public final class Tensor<T> implements AutoCloseable {
     this.type = type;
     this.shape = shape;
     this.isFetched = isFetched;
-    size = Native.TF_TensorByteSize.call(pointer);
-    address = Native.TF_TensorData.call(pointer);
+    // An empty tensor may have no buffer, and TensorFlow crashes if asked about one that is not there.
+    boolean isEmpty = Shape.countElements(shape, 0) == 0;
+    size = isEmpty ? 0 : Native.TF_TensorByteSize.call(pointer);
+    address = isEmpty ? 0 : Native.TF_TensorData.call(pointer);
     Reference.reachabilityFence(handle);
   }
 
