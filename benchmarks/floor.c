@@ -7,7 +7,7 @@
  * wall-clock seconds that doing it once took. Take the least, since the first rounds warm up.
  *   node    add a MatMul of one 2x2 float placeholder with itself, with transpose_a set, to a graph made each round
  *   run     make a float scalar, feed it to AddV2(x, x), fetch and read the sum, and free both tensors
- *   tensor  copy 100 MB of floats into a new tensor, feed it to Identity, and copy the result out to fresh memory
+ *   tensor  copy 100 MB of floats into a new tensor, feed it to Identity, and copy the result out
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -78,7 +78,7 @@ static double run_op(int count, const char* op, int arity, int64_t length) {
   TF_Session* session = TF_NewSession(graph, options, status);
   check();
   size_t bytes = length * sizeof(float);
-  float* values = malloc(bytes);
+  float *values = malloc(bytes), *volatile copy = malloc(bytes);
   for (int64_t i = 0; i < length; i++) values[i] = 1;
 
   double start = 0;
@@ -88,16 +88,15 @@ static double run_op(int count, const char* op, int arity, int64_t length) {
     memcpy(TF_TensorData(input), values, bytes);
     TF_SessionRun(session, NULL, &x, &input, 1, &y, &output, 1, NULL, 0, NULL, status);
     check();
-    float* volatile copy = malloc(bytes);
     memcpy(copy, TF_TensorData(output), bytes);
     require(copy[length - 1] == arity, "wrong result");
-    free(copy);
     TF_DeleteTensor(input);
     TF_DeleteTensor(output);
   }
   double seconds = now() - start;
 
   free(values);
+  free(copy);
   TF_DeleteSession(session, status);
   TF_DeleteSessionOptions(options);
   TF_DeleteGraph(graph);

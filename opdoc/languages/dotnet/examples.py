@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from opdoc.languages.dotnet import values
 from opdoc.languages.dotnet.language import DotNetLanguage
-from opdoc.languages.dotnet.layout import WIDTH, Expression, call, lay_out, surround
+from opdoc.languages.dotnet.layout import Expression, call, lay_out, surround
 from opdoc.languages.dotnet.methods import ATTR_TYPES, OP_NAME
 from opdoc.languages.identifiers import camel_case, unique_names
 from opdoc.model import Attr, DType, FunctionName, Shape, TensorValue
@@ -13,7 +13,7 @@ from opdoc.model.program import Input, Node, Operand, Program
 
 # The variables of every example, and what a variable would hide in a language that ignores case.
 _RESERVED = frozenset(
-    {"graph", "session", "results", "result", "args", "main", "array", "array2D", "ignore", "printfn"}
+    {"graph", "session", "results", "result", "args", "main", "run", "tuple", "array", "array2D", "ignore", "printfn"}
     | {"binaryString", "chrW", "console", "dataType", "tensorShape"}
 )
 
@@ -62,7 +62,7 @@ class ExampleBuilder:
         variables = self._name_variables(self.program)
         blocks = [self._function(function) for function in self.program.functions]
         self._fill("graph", self.program, variables)
-        run = lay_out(self._run(), WIDTH - len("Tensor[] results = ")) if self.program.is_run else ""
+        run = lay_out(self._run(), len("Tensor[] results = ")) if self.program.is_run else ""
         return Example((*blocks, Block("graph", tuple(self.statements))), run, self.uses_complex)
 
     def _function(self, function: Program) -> Block:
@@ -93,6 +93,8 @@ class ExampleBuilder:
     def _targets(self, program: Program) -> Iterator[Expression]:
         if program.targets:
             yield self.syntax.array("Operation", [self.variables[name] for name in program.targets])
+        elif not self.syntax.named_argument:  # C++/CLI ignores the defaults of optional parameters too.
+            yield self.syntax.null
 
     def _placeholder(self, fed: Input) -> Expression:
         syntax = self.syntax
@@ -176,7 +178,7 @@ class ExampleBuilder:
         return values.tensor(self.syntax, value)
 
     def _define(self, type_name: str, name: str, value: Expression, after: str = "") -> str:
-        text = lay_out(value, WIDTH - len(f"{type_name} {name} = "))
+        text = lay_out(value, len(f"{type_name} {name} = "))
         self.statements.append(Statement(self.syntax.type(type_name), name, text, after))
         return name
 

@@ -13,8 +13,9 @@ _KEYWORDS = """
     abstract and as asr assert base begin break checked class component const constraint continue default delegate do
     done downcast downto elif else end exception extern false finally fixed for fun function global if in include
     inherit inline interface internal land lazy let lor lsl lsr lxor match member mixin mod module mutable namespace new
-    not null of open or override parallel params private process protected public pure rec return select sig static
-    struct tailcall then to trait true try type upcast use val virtual void when while with yield
+    not null of open or override parallel params private process protected public pure rec return sealed select sig
+    static struct tailcall then to trait true try type upcast use val virtual void when while with
+    yield
 """
 _VALUE_KINDS = (AttrKind.INT, AttrKind.FLOAT, AttrKind.BOOL, AttrKind.TYPE)
 

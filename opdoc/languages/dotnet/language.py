@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from opdoc import __version__
 from opdoc.errors import OpdocError
@@ -13,9 +13,6 @@ from opdoc.languages.dotnet.syntax import Syntax
 from opdoc.languages.identifiers import identifier, unique_names
 from opdoc.model import Op
 from opdoc.model.program import Program
-
-if TYPE_CHECKING:
-    from opdoc.languages.dotnet.examples import Example
 
 DEFAULT_NAMESPACE = "OpDoc.TensorFlow"
 
@@ -63,6 +60,12 @@ class DotNetLanguage(Language):
     def project_file(self) -> str:
         return f"{self.assembly}.{self.project_extension}"
 
+    @cached_property
+    def runtime_namespace_in_csharp(self) -> str:
+        from opdoc.languages.dotnet.csharp import CSharp
+
+        return CSharp.syntax.qualified(self.runtime_namespace)
+
     def signature(self, op: Op) -> str:
         return self.declaration(self.method(op, is_emgu=self.context.dialect == "emgu"))
 
@@ -104,19 +107,19 @@ class DotNetLanguage(Language):
         return {OP_NAME, *self.reserved}
 
     def example(self, program: Program) -> str:
-        example = self.resolve_example(program)
-        imports = ["System", *["System.Numerics"] * example.uses_complex, *self.namespaces]
-        variables = {"example": example, "body": self.example_body(example), "imports": self.imports(imports)}
-        return self._render(f"{self.name}/program.jinja", **variables).rstrip("\n")
+        return self.frame(f"{self.name}/program.jinja", program).rstrip("\n")
 
-    def resolve_example(self, program: Program) -> "Example":
+    def frame(self, template: str, program: Program, **variables: object) -> str:
+        """The statements of `program` inside `template`: a whole program for a page, or a method for a testee.
+
+        They define `graph` and, if it runs, `results`.
+        """
         from opdoc.languages.dotnet.examples import ExampleBuilder
 
-        return ExampleBuilder(self, program).build()
-
-    def example_body(self, example: "Example") -> str:
-        """The statements that a page shows and a testee runs. They define `graph` and, if it runs, `results`."""
-        return self.context.templates.render(f"{self.name}/example.jinja", example=example).rstrip("\n")
+        example = ExampleBuilder(self, program).build()
+        body = self.context.templates.render(f"{self.name}/example.jinja", example=example).rstrip("\n")
+        imports = self.imports(["System", *["System.Numerics"] * example.uses_complex, *self.namespaces])
+        return self._render(template, example=example, body=body, imports=imports, **variables)
 
     @property
     def namespaces(self) -> list[str]:
@@ -135,7 +138,7 @@ class DotNetLanguage(Language):
         yield "nuget.config", self._render("dotnet/nuget.config.jinja")
         yield f"runtime/{self.assembly}.Runtime.csproj", self._render("dotnet/runtime.csproj.jinja")
         for name, text in self.context.templates.copy("dotnet/runtime"):
-            yield f"runtime/{name}", text.replace(DEFAULT_NAMESPACE, self._runtime_namespace_in_csharp)
+            yield f"runtime/{name}", text.replace(DEFAULT_NAMESPACE, self.runtime_namespace_in_csharp)
 
     def project_files(self) -> Iterator[tuple[str, str]]:
         yield self.project_file, self._render("dotnet/project.jinja")
@@ -180,15 +183,9 @@ class DotNetLanguage(Language):
         }
 
     @cached_property
-    def _runtime_namespace_in_csharp(self) -> str:
-        from opdoc.languages.dotnet.csharp import CSharp
-
-        return CSharp.syntax.qualified(self.runtime_namespace)
-
-    @cached_property
     def _method_names(self) -> dict[str, str]:
         ops = sorted(self.context.registry.whole, key=lambda name: ">" in name)
-        reserved = {*GRAPH_MEMBERS, *self.reserved, self.class_name}
+        reserved = {*GRAPH_MEMBERS, *self.reserved, self.class_name, RECEIVER, OP_NAME}
         return dict(
             zip(ops, unique_names(map(identifier, ops), reserved, ignore_case=self.syntax.ignores_case), strict=True)
         )

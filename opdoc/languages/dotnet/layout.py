@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-WIDTH = 96
+_WIDTH = 96
 _INDENT = "    "
 
 
@@ -44,14 +44,15 @@ def surround(before: str, expression: Expression, after: str = "") -> Expression
     return replace(expression, opening=before + expression.opening, closing=expression.closing + after)
 
 
-def lay_out(expression: Expression, width: int = WIDTH) -> str:
-    return "\n".join(_lines(expression, width))
+def lay_out(expression: Expression, column: int = 0) -> str:
+    """`column` is where its first line starts."""
+    return "\n".join(_lines(expression, _WIDTH, column))
 
 
-def _lines(expression: Expression, width: int) -> list[str]:
+def _lines(expression: Expression, width: int, column: int = 0) -> list[str]:
     if isinstance(expression, str):
         return [expression]
-    if len(expression.line) <= width or not expression.items:
+    if column + len(expression.line) <= width or not expression.items:
         return [expression.line]
     width -= len(_INDENT)
     lines: list[str] = []

@@ -87,7 +87,7 @@ class VisualBasic(DotNetLanguage):
     project_extension = "vbproj"
     assembly_suffix = ".VisualBasic"
     doc_marker = "'''"
-    reserved = frozenset()
+    reserved = frozenset({"rem"})  # It starts a comment even inside a doc comment.
     declares_receiver = True
 
     def reserved_parameters(self, method_name: str) -> set[str]:

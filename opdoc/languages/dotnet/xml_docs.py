@@ -9,8 +9,8 @@ from opdoc.languages.dotnet.methods import OP_NAME, Method, Parameter
 from opdoc.languages.facts import documentation
 from opdoc.model import Op
 
-# What XML forbids, and what some compiler takes for the end of a line.
-_UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+# What XML forbids, what some compiler takes for the end of a line, and what reorders the text round it.
+_UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _OWN_PARAMETERS = {OP_NAME: "The node's name. One that is taken gets a suffix."}
 
 

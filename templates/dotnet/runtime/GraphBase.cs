@@ -5,7 +5,7 @@ namespace OpDoc.TensorFlow;
 
 /// <summary>A TensorFlow graph. Each language's <c>Graph</c> derives from it and adds a method for every op.</summary>
 /// <remarks>Any number of threads may add to a graph at once.</remarks>
-public unsafe class GraphBase : IDisposable, IEnumerable<Operation>
+public unsafe partial class GraphBase : IDisposable, IEnumerable<Operation>
 {
     static readonly ConcurrentDictionary<string, string[]> OutputNamesByOp = new();
 
@@ -46,8 +46,12 @@ public unsafe class GraphBase : IDisposable, IEnumerable<Operation>
 
     /// <summary>Adds a <c>Const</c> with a copy of the tensor, and its type.</summary>
     /// <param name="value">The constant's value.</param>
+    public Output Constant(Tensor value) => Constant(value, "Const");
+
+    /// <summary>Adds a named <c>Const</c> with a copy of the tensor, and its type.</summary>
+    /// <param name="value">The constant's value.</param>
     /// <param name="opName">The node's name.</param>
-    public Output Constant(Tensor value, string opName = "Const")
+    public Output Constant(Tensor value, string opName)
     {
         ArgumentNullException.ThrowIfNull(value);
         return NewOperation("Const", opName).SetAttrTensor("value", value).SetAttrType("dtype", value.Type).FinishOperation()[0];
@@ -61,26 +65,6 @@ public unsafe class GraphBase : IDisposable, IEnumerable<Operation>
     /// <param name="operations">The operations that must run first.</param>
     public IDisposable WithControlDependencies(params Operation[] operations) =>
         new Scope(this, scope.Value?.Device, [.. (scope.Value?.ControlInputs ?? []).Union(Pointers(operations, nameof(operations)))]);
-
-    /// <summary>Adds the operations that compute the derivatives of the sum of <paramref name="y"/>.</summary>
-    /// <param name="y">What to differentiate.</param>
-    /// <param name="x">What to differentiate by.</param>
-    /// <param name="dx">The gradient that flows into each <paramref name="y"/>; ones by default.</param>
-    /// <returns>A gradient for each <paramref name="x"/>.</returns>
-    /// <exception cref="TensorFlowException">An op on the way has no gradient in TensorFlow's C++ library.</exception>
-    public Output[] AddGradients(Output[] y, Output[] x, Output[]? dx = null)
-    {
-        (Port[] ys, Port[] xs) = (Ports(y, nameof(y)), Ports(x, nameof(x)));
-        Port[]? initial = dx is null ? null : Ports(dx, nameof(dx));
-        if (initial is not null && initial.Length != ys.Length) throw new ArgumentException("Give one dx for each y.", nameof(dx));
-        var gradients = new Port[xs.Length];
-        using Lease graph = Lease();
-        lock (Naming) Native.TF_AddGradients(graph.Pointer, ys, ys.Length, xs, xs.Length, initial, Status.Pointer, gradients);
-        Status.Check();
-        return [.. gradients.Select((gradient, i) => gradient.Operation != 0
-            ? ToOutput(gradient)
-            : throw new TensorFlowException(StatusCode.InvalidArgument, $"No gradient flows from y to {x[i]}."))];
-    }
 
     /// <summary>Turns this whole graph into a function, for an op such as <c>If</c>, <c>While</c> or <c>MapDataset</c>.</summary>
     /// <param name="name">A name that no other function in the calling graph has.</param>

@@ -115,8 +115,12 @@ public sealed record Output
     public int Index { get; }
 
     /// <summary>The type of its elements.</summary>
-    public DataType OutputType =>
-        (DataType)((int)Operation.Read(operation => Native.TF_OperationOutputType(new Port(operation, Index))) % ReferenceOffset);
+    public DataType OutputType => (DataType)(TypeNumber % ReferenceOffset);
+
+    /// <summary>Whether it is a variable's own memory, as from <c>VariableV2</c>, which an op such as <c>Assign</c> can change.</summary>
+    public bool IsReference => TypeNumber > ReferenceOffset;
+
+    int TypeNumber => (int)Operation.Read(operation => Native.TF_OperationOutputType(new Port(operation, Index)));
 
     /// <summary>What is known of its shape: -1 for an unknown size, and null if even the rank is unknown.</summary>
     public long[]? Shape

@@ -42,8 +42,10 @@ Show("empty output lists", () =>
 Show("function attrs", () => Run(graph.If(
     graph.Constant(new Tensor(true)), [Ints(3)], [DataType.Int32],
     Arithmetic("increment", (g, x, y) => g.AddV2(x, y), 1), Arithmetic("decrement", (g, x, y) => g.Sub(x, y), 1))));
-Show("unknown rank", () => Run(graph.EnsureShape(Ints(1, 2), TensorShape.Unknown), graph.EnsureShape(Ints(1, 2), null)));
-Show("scalar shape", () => Run(graph.EnsureShape(Ints(1, 2), [])));
+// TensorFlow's shape function refuses an unknown rank for an input whose rank it knows, so that is hidden first.
+Output pair = graph.PlaceholderWithDefault(Ints(1, 2), TensorShape.Unknown);
+Show("unknown rank", () => Run(graph.EnsureShape(pair, TensorShape.Unknown), graph.EnsureShape(pair, null)));
+Show("scalar shape", () => Run(graph.EnsureShape(pair, [])));
 Show("keywords", () =>
 {
     Output yes = graph.Constant(new Tensor(true)), writer = graph.SummaryWriter();

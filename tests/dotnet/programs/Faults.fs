@@ -39,9 +39,10 @@ show "function attrs" (fun () ->
     let increment = arithmetic "increment" (fun g x y -> g.AddV2(x, y)) 1
     let decrement = arithmetic "decrement" (fun g x y -> g.Sub(x, y)) 1
     run (graph.If(graph.Constant(new Tensor(true)), [| ints [ 3 ] |], [| DataType.Int32 |], increment, decrement)))
+let pair = graph.PlaceholderWithDefault(ints [ 1; 2 ], TensorShape.Unknown)
 show "unknown rank" (fun () ->
-    run (graph.EnsureShape(ints [ 1; 2 ], TensorShape.Unknown)) + " " + run (graph.EnsureShape(ints [ 1; 2 ], null)))
-show "scalar shape" (fun () -> run (graph.EnsureShape(ints [ 1; 2 ], [||])))
+    run (graph.EnsureShape(pair, TensorShape.Unknown)) + " " + run (graph.EnsureShape(pair, null)))
+show "scalar shape" (fun () -> run (graph.EnsureShape(pair, [||])))
 show "keywords" (fun () ->
     let yes, writer = graph.Constant(new Tensor(true)), graph.SummaryWriter()
     session.RunTargets(graph.Assert(yes, [| scalar 1 |]))

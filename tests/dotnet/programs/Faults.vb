@@ -76,8 +76,9 @@ Module Faults
         Show("function attrs", Function() Run(graph.If(
             graph.Constant(New Tensor(True)), {Ints(3)}, {DataType.Int32},
             Arithmetic("increment", Function(g, x, y) g.AddV2(x, y), 1), Arithmetic("decrement", Function(g, x, y) g.Sub(x, y), 1))))
-        Show("unknown rank", Function() Run(graph.EnsureShape(Ints(1, 2), TensorShape.Unknown), graph.EnsureShape(Ints(1, 2), Nothing)))
-        Show("scalar shape", Function() Run(graph.EnsureShape(Ints(1, 2), {})))
+        Dim pair = graph.PlaceholderWithDefault(Ints(1, 2), TensorShape.Unknown)
+        Show("unknown rank", Function() Run(graph.EnsureShape(pair, TensorShape.Unknown), graph.EnsureShape(pair, Nothing)))
+        Show("scalar shape", Function() Run(graph.EnsureShape(pair, {})))
         Show("keywords", AddressOf Keywords)
         Dim fresh As New Graph()
         Show("default names", Function() $"{fresh.Placeholder(DataType.Float).Name} {fresh.Placeholder(DataType.Float).Name}")

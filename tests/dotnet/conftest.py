@@ -1,0 +1,58 @@
+import os
+import subprocess
+from functools import cache
+
+import pytest
+
+from opdoc.conformance.testees import dotnet
+from opdoc.conformance.testees.dotnet_sdk import find_sdk, write_files
+from opdoc.errors import OpdocError
+from opdoc.languages import language
+from opdoc.languages.base import Context
+from opdoc.registry import installed_registry
+from opdoc.registry.installed import installed_tensorflow
+from tests.support import require
+
+
+@pytest.fixture(scope="session")
+def sdk():
+    try:
+        return find_sdk()
+    except OpdocError:
+        return require(None, "the .NET 10 SDK")
+
+
+@pytest.fixture(scope="session")
+def standard():
+    """Gives a language over the installed TensorFlow's ops."""
+    return cache(lambda name: language(name, Context(installed_registry())))
+
+
+@pytest.fixture(scope="session")
+def launch(sdk):
+    """Gives a function that runs an assembly on the installed TensorFlow and returns what it prints."""
+
+    def run(assembly, *arguments, status=0, **variables):
+        variables = {"TENSORFLOW_LIBRARY": str(installed_tensorflow().library)} | variables
+        command = [sdk.executable, assembly, *arguments]
+        environment = os.environ | sdk.environment | variables
+        done = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", timeout=300)
+        assert done.returncode == status, done.stdout[-3000:] + done.stderr[-3000:]
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def compile_program(sdk, tmp_path_factory):
+    """Gives a function that compiles source against the bindings that conformance builds, and returns the assembly."""
+    bindings = cache(dotnet.build_bindings)
+
+    def build(target, source):
+        sources = {f"Program.{target.extension}": source}
+        built = dotnet.build_against(target, bindings(target), sources, "Program", is_program=True)
+        folder = tmp_path_factory.mktemp(target.name)
+        write_files(folder, {**bindings(target), **built})
+        return folder / "Program.dll"
+
+    return build
