@@ -6,8 +6,6 @@ import numpy as np
 
 from opdoc.cases.kit import Array, Builder, case, wide
 
-_CLAMPS = {"xla": "XLA does not check indices"}
-
 
 def _blank(like: Array, *shape: int) -> Array:
     return np.full(shape, b"" if like.dtype == object else 0, like.dtype)
@@ -86,7 +84,7 @@ def own_indices_for_each_row(g: Builder) -> None:
     g.expect(g.GatherV2(params, indices, 1, batch_dims=1), np.take_along_axis(params, indices, 1))
 
 
-@case("GatherV2", refused=r"is not in \[0, 3\)", not_on=_CLAMPS)
+@case("GatherV2", refused=r"is not in \[0, 3\)")
 def negative_index(g: Builder) -> None:
     g.fetch(g.GatherV2(g.sample(3), g.array([-1], "int32"), 0))
 
@@ -147,7 +145,7 @@ def two_elements(g: Builder) -> None:
     g.expect(g.op(tensor, indices, updates), expected)
 
 
-@case("TensorScatterUpdate", refused="does not index into", not_on=_CLAMPS)
+@case("TensorScatterUpdate", refused="does not index into")
 def index_out_of_range(g: Builder) -> None:
     g.fetch(g.op(g.sample(3), g.array([[3]], "int32"), g.sample(1)))
 

@@ -19,7 +19,7 @@ def batch_of_any_size(g: Builder) -> None:
     g.Placeholder(dtype="float32", shape=[None, 3])
 
 
-@case("Placeholder", refused="You must feed a value|Placeholder", not_on={"xla": "XLA has no placeholders"})
+@case("Placeholder", refused="You must feed a value|Placeholder")
 def left_unfed(g: Builder) -> None:
     g.fetch(g.Placeholder(dtype="float32", shape=[2]))
 
@@ -48,7 +48,7 @@ def finite_values_pass(g: Builder) -> None:
     g.expect(g.op(x, message="the loss"), x)
 
 
-@case("CheckNumerics", "CheckNumericsV2", refused="the loss.*NaN", not_on={"xla": "XLA leaves the check out"})
+@case("CheckNumerics", "CheckNumericsV2", refused="the loss.*NaN")
 def nan_is_reported(g: Builder) -> None:
     g.fetch(g.op(g.array([1, np.nan]), message="the loss"))
 

@@ -52,9 +52,9 @@ def adjoints_conjugate(g: Builder) -> None:
 
 
 @case("BatchMatMulV3", dtype="float32", sweep="Ta")
-def one_dtype_throughout(g: Builder) -> None:
+def second_is_adjoint(g: Builder) -> None:
     x, y = g.sample(2, 2, 3), g.sample(1, 3)
-    g.expect(g.BatchMatMulV3(x, y, Tout=g.type, adj_y=True), wide(x) @ wide(y).conj().T)
+    g.expect(g.BatchMatMulV3(x, y, Tout="int32" if x.itemsize == 1 else g.type, adj_y=True), wide(x) @ wide(y).conj().T)
 
 
 @case("BatchMatMulV3")

@@ -6,7 +6,6 @@ import numpy as np
 
 from opdoc.cases.kit import Array, Builder, case, close, wide
 
-_UNCHECKED = {"xla": "XLA gives NaN or infinity instead"}
 _JACOBI = {"max_iter": 100, "epsilon": 1e-12}
 
 
@@ -24,8 +23,13 @@ def _positive_definite(g: Builder) -> Array:
     return g.array(part + _adjoint(part) + np.diag([4, 6, 9]))
 
 
+def _product(a: Array, b: Array) -> Array:
+    """Keeps the dtype, and so the tolerance, of `a`."""
+    return (wide(a) @ wide(b)).astype(a.dtype)
+
+
 def _is_orthonormal(columns: Array) -> bool:
-    return close(_adjoint(columns) @ columns, np.eye(columns.shape[1]))
+    return close(_product(_adjoint(columns), columns), np.eye(columns.shape[1]))
 
 
 @case("MatrixDeterminant", dtype="float32")
@@ -52,7 +56,7 @@ def of_the_adjoint(g: Builder) -> None:
     g.expect(g.MatrixInverse(a, adjoint=True), np.linalg.inv(wide(a).T))
 
 
-@case("MatrixInverse", refused="not invertible", not_on=_UNCHECKED)
+@case("MatrixInverse", refused="not invertible")
 def singular_matrix(g: Builder) -> None:
     g.fetch(g.MatrixInverse(g.array([[1, 2], [2, 4]])))
 
@@ -114,7 +118,7 @@ def without_pivoting(g: Builder) -> None:
     g.expect(g.op(_diagonals(a, 1, 0, -1), b, partial_pivoting=False), np.linalg.solve(_band(a, 1, 1), wide(b)))
 
 
-@case("TridiagonalSolve", not_on={"xla": "XLA does not pivot"})
+@case("TridiagonalSolve")
 def zero_on_the_diagonal(g: Builder) -> None:
     a, b = g.array([[0, 2, 0], [1, 1, 3], [0, -1, 2]]), g.sample(3, 1)
     g.expect(g.op(_diagonals(a, 1, 0, -1), b), np.linalg.solve(wide(a), wide(b)))
@@ -162,7 +166,7 @@ def _product_of_parts(lu: Array) -> Any:
 def _factor_qr(g: Builder, columns: int, **attrs: bool) -> None:
     a = g.sample(3, 2)
     q, r = g.Qr(a, **attrs)
-    g.check("Q·R gives A back", lambda q, r: close(q @ r, a), q, r)
+    g.check("Q·R gives A back", lambda q, r: close(_product(q, r), a), q, r)
     g.check(f"Q has {columns} orthonormal columns", lambda q: q.shape[1] == columns and _is_orthonormal(q), q)
     g.check("R is upper triangular", lambda r: np.tril(r, -1) == 0, r)
 
@@ -179,7 +183,7 @@ def with_a_square_q(g: Builder) -> None:
 
 def _expect_svd(g: Builder, a: Array, s: Any, u: Any, v: Any) -> None:
     g.expect(s, np.linalg.svd(wide(a), compute_uv=False))
-    g.check("U·S·V* gives A back", lambda s, u, v: close(u[:, : len(s)] * s @ _adjoint(v), a), s, u, v)
+    g.check("U·S·V* gives A back", lambda s, u, v: close(_product(u[:, :2] * s, _adjoint(v)), a), s, u, v)
     g.check("U and V have orthonormal columns", lambda u, v: _is_orthonormal(u) and _is_orthonormal(v), u, v)
 
 
@@ -197,7 +201,7 @@ def full_factors(g: Builder) -> None:
     g.check("U is square", lambda u: u.shape == (3, 3), u)
 
 
-@case("XlaSvd", dtype="float32", needs="xla", varies="device")
+@case("XlaSvd", dtype="float32", varies="device")
 def by_jacobi_rotations(g: Builder) -> None:
     if not (g.type.is_floating or g.type.is_complex):
         g.skip("the factors are not integers")
@@ -211,7 +215,7 @@ def _check_eigenvectors(g: Builder, a: Array, e: Any, v: Any) -> None:
 
 
 @case({"SelfAdjointEigV2": {}}, dtype="float32", varies="device")
-@case({"XlaSelfAdjointEig": {"lower": True, **_JACOBI}}, dtype="float32", needs="xla", varies="device")
+@case({"XlaSelfAdjointEig": {"lower": True, **_JACOBI}}, dtype="float32", varies="device")
 def of_a_symmetric_matrix(g: Builder, attrs: dict[str, Any]) -> None:
     if not (g.type.is_floating or g.type.is_complex):
         g.skip("eigenvalues are not integers")

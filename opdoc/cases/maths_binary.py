@@ -59,7 +59,7 @@ def with_each_pair_of_signs(g: Builder, reference: Binary) -> None:
     g.expect(g.op(x, y), reference(wide(x), wide(y)))
 
 
-@case("Div", "FloorMod", refused="Integer division by zero", not_on={"xla": "XLA does not check divisors"})
+@case("Div", "FloorMod", refused="Integer division by zero")
 def integer_by_zero(g: Builder) -> None:
     g.fetch(g.op(g.array([6, 1], "int32"), g.array([3, 0], "int32")))
 
@@ -84,7 +84,7 @@ def each_base_to_its_exponent(g: Builder) -> None:
     g.expect(g.Pow(x, y), wide(x) ** wide(y))
 
 
-@case("Pow", refused="negative integer powers", not_on={"xla": "XLA does not check exponents"})
+@case("Pow", refused="negative integer powers")
 def integer_to_a_negative_power(g: Builder) -> None:
     g.fetch(g.Pow(g.array([2], "int32"), g.array([-1], "int32")))
 
@@ -138,7 +138,7 @@ def below_at_and_above(g: Builder, reference: Binary) -> None:
     g.expect(g.op(x, y), reference(wide(x), wide(y)))
 
 
-@case({"Equal": False, "NotEqual": True}, not_on={"xla": "XLA ignores incompatible_shape_error"})
+@case({"Equal": False, "NotEqual": True})
 def incompatible_shapes_allowed(g: Builder, expected: bool) -> None:
     g.expect(g.op(g.sample(2), g.sample(3), incompatible_shape_error=False), expected)
 

@@ -103,13 +103,13 @@ def more_than_there_are(g: Builder) -> None:
     g.fetch(g.TopKV2(g.sample(2), 3))
 
 
-@case("ApproxTopK", dtype="float32", needs="xla")
+@case("ApproxTopK", dtype="float32")
 def exact_on_a_short_row(g: Builder) -> None:
     x = g.sample(2, 4)
     g.expect(g.ApproxTopK(x, k=2), _largest(x, 2))
 
 
-@case("ApproxTopK", needs="xla")
+@case("ApproxTopK")
 def smallest_of_each_column(g: Builder) -> None:
     x = g.sample(4, 2)
     g.expect(g.op(x, k=2, reduction_dimension=0, is_max_k=False), (np.sort(x, 0)[:2], np.argsort(x, 0)[:2]))
@@ -146,7 +146,7 @@ def presence_in_each_row(g: Builder) -> None:
     g.expect(g.DenseBincount(values, 4, g.array([]), binary_output=True), [[0, 1, 0, 1], [1, 0, 1, 0]])
 
 
-@case("Bincount", refused="non-negative", not_on={"xla": "XLA does not check the values"})
+@case("Bincount", refused="non-negative")
 def negative_value(g: Builder) -> None:
     g.fetch(g.Bincount(g.array([1, -1], "int32"), 2, g.array([])))
 

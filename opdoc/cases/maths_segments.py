@@ -55,7 +55,7 @@ def empty_segment(g: Builder, filler: float) -> None:
     g.expect(g.op(data, g.array([2, 0], "int32"), 3), [data[1], filler, data[0]])
 
 
-@case("UnsortedSegmentSum", refused="out of range", not_on={"xla": "XLA drops ids that are out of range"})
+@case("UnsortedSegmentSum", refused="out of range")
 def id_out_of_range(g: Builder) -> None:
     g.fetch(g.UnsortedSegmentSum(g.sample(2), g.array([0, 2], "int32"), 2))
 

@@ -145,7 +145,7 @@ def to_integer_drops_the_fraction(g: Builder) -> None:
     g.expect(g.Cast(g.array([1.75, -1.75, 0.5]), DstT="int32"), [1, -1, 0])
 
 
-@case("Cast", not_on={"xla": "XLA does not implement Truncate"})
+@case("Cast")
 def truncating_rather_than_rounding(g: Builder) -> None:
     # bfloat16 steps by 2 here. The result is widened again so that it is compared closely.
     narrow = g.Cast(g.array([257.5, -259.5]), DstT="bfloat16", Truncate=True)
