@@ -151,7 +151,10 @@ def _input(item: Input) -> str:
 
 def _constant(tensor: TensorValue, function: str = "tf.constant") -> str:
     shape = "" if tensor.elements or len(tensor.shape) == 1 else f", shape={list(tensor.shape)}"
-    return f"{function}({_nested(tensor) if tensor.elements else '[]'}, {_literal(tensor.dtype)}{shape})"
+    values = _nested(tensor) if tensor.elements else "[]"
+    if tensor.dtype.is_quantized:  # In a graph, TensorFlow refuses plain integers for these.
+        values = f"tf.experimental.numpy.{tensor.dtype.name[1:]}({values})"
+    return f"{function}({values}, {_literal(tensor.dtype)}{shape})"
 
 
 def _nested(tensor: TensorValue) -> str:
