@@ -42,7 +42,9 @@ class KnownFaults:
         """Turns a listed failure into `known-fault`, and a listed case that no longer fails into a failure."""
         case_id = f"{result.op}/{result.case}"
         listed = [f for f in self._faults.get(result.op, ()) if f.device == result.device and f.covers(case_id)]
-        for fault in listed:
+        # The TPU devices share XLA's front end, and so may or may not show its faults.
+        shared = [f for f in self._faults.get(result.op, ()) if f.device == "xla" and result.device.startswith("tpu")]
+        for fault in (*listed, *(fault for fault in shared if fault.covers(case_id))):
             if result.is_finding and fault.message in result.reason:
                 return replace(result, status="known-fault", reason=f"{fault.why} ({fault.message})")
         if not result.is_finding and any(fault.tensorflow == self._tensorflow for fault in listed):

@@ -4,53 +4,38 @@
 
     ops.MatMul(a, b, transpose_a=True)
 
-Each function is written when it is first asked for, from the template that `opdoc bindings --lang python` uses.
+A function is compiled when it is first asked for. `_sources.py` says where its text comes from.
 """
 
-import functools as _functools
 import linecache as _linecache
+import sys as _sys
 import threading as _threading
 import typing as _typing
 
-if _typing.TYPE_CHECKING:
-    from opdoc.languages.python import Python
+from opdoc.ops import _sources
 
 _lock = _threading.Lock()
 
 
 def __getattr__(name: str) -> _typing.Any:
     if name == "__all__":
-        return list(_language().ops_by_function)
-    if name.startswith("_"):
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return __dir__()
+    source = None if name.startswith("_") else _sources.by_name().get(name)
+    if source is None:
+        message = f"module {__name__!r} has no attribute {name!r}: the installed TensorFlow has no such public op"
+        raise AttributeError(message, name=name, obj=_sys.modules[__name__])
     with _lock:
         if name not in globals():
-            _define(name)
+            _define(f"<{__name__}.{name}>", source.decode())
     return globals()[name]
 
 
 def __dir__() -> list[str]:
-    return list(_language().ops_by_function)
+    return [name for name, source in _sources.by_name().items() if f"\ndef {name}(".encode() in source]
 
 
-@_functools.cache
-def _language() -> "Python":
-    from opdoc.languages.base import Context
-    from opdoc.languages.python import Python
-    from opdoc.registry import installed_registry
-
-    return Python(Context(installed_registry()))
-
-
-def _define(name: str) -> None:
-    language = _language()
-    registry = language.context.registry
-    op_name = language.ops_by_function.get(name) or language.ops_by_function.get(name.removesuffix("Outputs"))
-    source = language.module([registry[op_name]] if op_name else [])
-    path = f"<{__name__}.{name}>"
+def _define(path: str, source: str) -> None:
     namespace: dict[str, _typing.Any] = {"__name__": __name__, "__package__": __name__}
     exec(compile(source, path, "exec"), namespace)
-    if name not in namespace or not name[0].isupper():
-        raise AttributeError(f"TensorFlow {registry.tensorflow} has no public op called {name!r}", name=name)
     _linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)  # For tracebacks.
-    globals().update({defined: namespace[defined] for defined in (*namespace["__all__"], name)})
+    globals().update({name: namespace[name] for name in namespace["__all__"]})

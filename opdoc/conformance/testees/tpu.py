@@ -93,7 +93,7 @@ class TpuTestee:
 
     def _lower_and_run(self, pool: Pool, program: Program) -> Reply | Lost:
         lowered = pool.submit(self._request(program, "tpu-lowered")).result()
-        if isinstance(lowered, Lost) or lowered.error:
+        if isinstance(lowered, Lost) or lowered.lowered is None:
             return lowered
         if not program.outputs:
             return Reply(not_run="lowered for the TPU, but it has no outputs to compare")

@@ -5,52 +5,96 @@ from typing import Any
 
 import tensorflow as tf
 from tensorflow.compiler.tf2xla.python import xla
+from tensorflow.core.framework import types_pb2
+from tensorflow.python import pywrap_mlir
 
 from opdoc.conformance.worker.compiling import with_effects
-from opdoc.conformance.worker.example import Example, Job, Reply, encode_values
+from opdoc.conformance.worker.example import Example, Job, Reply, encode_values, last_operations
 
 # The compiler drops the inputs that it needs as constants, and does not say which. So a marker follows each input,
 # and shows in the lowered program's signature where that input is or was.
 _MARKER_SHAPE = (1,) * 9
-_MARKER_TYPE = "1x" * len(_MARKER_SHAPE) + "i1"
+# How TensorFlow's MLIR bridge turns variables into arguments and results, and then lowers for the TPU.
+_VARIABLE_PASSES = (
+    "tf-standard-pipeline",
+    "func.func(tf-device-decompose-resource-ops)",
+    "tf-promote-var-handles-to-args",
+    "tf-shape-inference",
+    "tf-promote-resources-to-args",
+    "xla-legalize-tf{device-type=XLA_TPU_JIT prefer-tf2xla=true use-tf2xla-fallback=true legalize-chlo=true}",
+    "canonicalize",
+    "hlo-legalize-to-stablehlo",
+)
+_MLIR_DTYPES = {"i1": "bool", "bf16": "bfloat16", "complex<f32>": "complex64", "complex<f64>": "complex128"}
 _CALL_MODULE_VERSION = 9
 
 
 def lower(example: Example, job: Job) -> Reply:
     function = tf.function(lambda *marked: with_effects(example, *marked[::2]), jit_compile=True, autograph=False)
     arguments = _marked(example.values())
-    outputs = function.get_concrete_function(*arguments).structured_outputs
+    traced = function.get_concrete_function(*arguments)
+    if any(op.type == "VarHandleOp" for op in traced.graph.get_operations()):
+        return _lower_with_variables(example)
     try:
         module = function.experimental_get_compiler_ir(*arguments)(stage="stablehlo", platform_name="TPU")
     except ValueError as refusal:
-        raise tf.errors.UnimplementedError(None, None, _compiler_message(refusal)) from None
+        message = str(refusal).removeprefix("Failed getting HLO text: '").removesuffix("'")
+        raise tf.errors.UnimplementedError(None, None, message) from None
     fed: list[int] = []
     position = 0
-    for parameter in re.findall(r"%arg\d+: tensor<(\w+)", module.partition(" @main(")[2].partition("\n")[0]):
-        is_marker = parameter == _MARKER_TYPE
+    for shape, _ in _signature(module)[0]:
+        is_marker = shape == _MARKER_SHAPE
         fed.append(position + is_marker)
         position += 2 * is_marker
+    return _lowered(module, fed, traced.structured_outputs)
+
+
+def _lower_with_variables(example: Example) -> Reply:
+    """`experimental_get_compiler_ir` takes variables only if there is a TPU to hold them."""
+    graph, placeholders, outputs = example.build()
+    with graph.as_default(), tf.control_dependencies(last_operations(graph)):
+        fetches = [tf.identity(output).op.name for output in outputs]
+    names = [placeholder.op.name for placeholder in placeholders]
+    type_names = [types_pb2.DataType.Name(tensor.dtype.as_datatype_enum) for tensor in placeholders]
+    shapes = [",".join(map(str, tensor.shape)) for tensor in placeholders]
+    try:
+        imported = pywrap_mlir.import_graphdef(graph.as_graph_def(), "", False, names, type_names, shapes, fetches)
+        module = tf.mlir.experimental.run_pass_pipeline(imported, ",".join(_VARIABLE_PASSES))
+    except tf.errors.OpError:
+        module = ""
+    if not module or '"tf.' in module:
+        return {"skipped": "needs TPU hardware: TensorFlow lowers this use of a variable only for a TPU that is there"}
+    return _lowered(module, list(range(0, 2 * len(names), 2)), outputs)
+
+
+def _lowered(module: str, fed: list[int], outputs: list[Any]) -> Reply:
+    """`fed` are positions among the marked inputs."""
     return {"lowered": {"module": module, "fed": fed, "dtypes": [output.dtype.name for output in outputs]}}
 
 
 def run_lowered(example: Example, job: Job) -> Reply:
-    lowered = job["lowered"]
-    if re.search(r"stablehlo\.(all_to_all|collective_permute)", lowered["module"]):
-        return {"not_run": "it exchanges data between replicas"}  # Which would crash the CPU's runtime.
+    module, fed, dtypes = (job["lowered"][key] for key in ("module", "fed", "dtypes"))
+    if re.search(r"stablehlo\.(all_to_all|collective_permute|reduce_scatter|replica_id)", module):
+        return {"not_run": "it needs replicas"}  # Some of these would crash the CPU's runtime.
+    if "stablehlo.set_dimension_size" in module:
+        return {"not_run": "it has dynamic shapes"}
+    parameters, results = _signature(module)
     arguments = _marked(example.values())
-    dtypes = list(map(tf.as_dtype, lowered["dtypes"]))
+    # Variables come last on both sides. A case assigns each before it reads it.
+    variables = [tf.zeros(shape, _dtype(element)) for shape, element in parameters[len(fed) :]]
     try:
         outputs = xla.call_module(
-            [arguments[position] for position in lowered["fed"]],
+            [*(arguments[position] for position in fed), *variables],
             version=_CALL_MODULE_VERSION,
-            module=_loadable(lowered["module"]),
-            Tout=dtypes,
-            Sout=[tf.TensorShape(None)] * len(dtypes),
+            # The dialects that XlaCallModule loads spell the error function differently.
+            module=re.sub(r"mhlo\.erf (%\S+) : (tensor<\w+>)", r"chlo.erf \1 : \2 -> \2", module),
+            Tout=[*map(tf.as_dtype, dtypes), *(_dtype(element) for _, element in results[len(dtypes) :])],
+            Sout=[tf.TensorShape(None)] * len(results),
             platforms=["CPU"],
         )
     except tf.errors.OpError as error:
-        return {"not_run": error.message}
-    return encode_values(outputs)
+        return {"not_run": re.sub(r"/\S+\.py:[\d:]+ ", "", error.message)}  # Without the paths of this machine.
+    return encode_values(outputs[: len(dtypes)])
 
 
 def _marked(inputs: list[Any]) -> list[Any]:
@@ -58,12 +102,13 @@ def _marked(inputs: list[Any]) -> list[Any]:
     return [item for tensor in inputs for item in (tensor, marker)]
 
 
-def _loadable(module: str) -> str:
-    """Spells the error function as the dialects that XlaCallModule loads do."""
-    return re.sub(r"mhlo\.erf (%\S+) : (tensor<\w+>)", r"chlo.erf \1 : \2 -> \2", module)
+def _signature(module: str) -> list[list[tuple[tuple[int, ...], str]]]:
+    """The shape and element type of each of the main function's parameters, and of each of its results."""
+    sides = module.partition(" @main(")[2].partition("\n")[0].partition(" -> ")[::2]
+    tensors = (re.findall(r"tensor<((?:[\d?]+x)*)(complex<\w+>|\w+)", side) for side in sides)
+    return [[(tuple(map(int, re.findall(r"\d+", dims))), element) for dims, element in side] for side in tensors]
 
 
-def _compiler_message(refusal: ValueError) -> str:
-    """Without the wrapping that TensorFlow gives it."""
-    wrapped = re.fullmatch(r"Failed getting HLO text: '(.*)'", str(refusal), re.DOTALL)
-    return wrapped[1] if wrapped else str(refusal)
+def _dtype(element: str) -> Any:
+    kind, bits = re.findall(r"(\D+)(\d+)", element)[0]
+    return tf.as_dtype(_MLIR_DTYPES.get(element) or {"f": "float", "i": "int", "ui": "uint"}[kind] + bits)

@@ -10,10 +10,11 @@ from . import eager, graph
 from .definition import Declaration, Definition
 from .types import DTypeLike, FunctionLike, ShapeLike, TensorLike, TensorProto
 
-__all__ = ["DTypeLike", "FunctionLike", "ShapeLike", "TensorLike", "TensorProto", "call", "deprecated", "op"]
+__all__ = ["DTypeLike", "FunctionLike", "ShapeLike", "TensorLike", "TensorProto", "call", "context", "deprecated", "op"]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _fast_path = pywrap_tfe.TFE_Py_FastPathExecute
+_new_tuple = tuple.__new__
 _declarations: dict[str, Declaration] = {}
 _definitions: dict[str, Definition] = {}
 
@@ -44,26 +45,29 @@ def op(op_type: str, *, outputs: Any = None, library: str = "") -> Callable[[_Fu
     return declare
 
 
-def call(op_type: str, name: str | None, inputs: tuple[Any, ...], attrs: tuple[Any, ...]) -> Any:
-    """Runs the op or adds it to the graph. In `attrs` names and values alternate, as TensorFlow's fast path wants."""
-    try:
-        definition = _definitions[op_type]
-    except KeyError:
-        definition = None
+def call(arguments: tuple[Any, ...]) -> Any:
+    """Runs an op, or adds it to the graph.
+
+    `arguments` are as TensorFlow's eager fast path takes them, so that they pass on uncopied: the eager context (None
+    until there is one), the op's type, the node's name, the inputs, then each attr's name and value.
+    """
+    definition = _definitions.get(arguments[1])
     if definition is None:
-        definition = _definitions[op_type] = Definition(_declarations[op_type], len(inputs), attrs[::2])
-    if definition.unknown_attrs:
-        attrs = definition.without_unknown(attrs)
-    eager_context = context._context or context.context()
-    if not eager_context._thread_local_data.is_eager:
-        return graph.add_node(definition, name, inputs, attrs)
-    if definition.has_fast_path:
+        definition = _definitions[arguments[1]] = Definition(_declarations[arguments[1]], arguments[3:])
+    if arguments[0] is None:
+        arguments = (context.context(), *arguments[1:])
+    is_eager = arguments[0]._thread_local_data.is_eager
+    if is_eager and definition.has_fast_path:
         try:
-            result = _fast_path(eager_context, op_type, name, *inputs, *attrs)
+            if definition.outputs is None:
+                return _fast_path(*arguments)
+            return _new_tuple(definition.outputs, _fast_path(*arguments))
         except core._NotOkStatusException as status:
-            raise eager.error(definition, status, name, inputs) from None
+            raise eager.error(definition, status, arguments[2], arguments[3 : 3 + len(definition.inputs)]) from None
         except core._FallbackException:
             pass
-        else:
-            return result if definition.outputs is None else definition.outputs._make(result)
-    return eager.convert_and_run(definition, name, inputs, attrs)
+    first_attr = 3 + len(definition.inputs)
+    name, inputs, attrs = arguments[2], arguments[3:first_attr], arguments[first_attr:]
+    if definition.unknown_attrs:
+        attrs = definition.without_unknown(attrs)
+    return (eager.convert_and_run if is_eager else graph.add_node)(definition, name, inputs, attrs)

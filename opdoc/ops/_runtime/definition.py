@@ -49,7 +49,11 @@ class Input:
 
 
 class Definition:
-    def __init__(self, declaration: Declaration, input_count: int, attr_names: Sequence[str]) -> None:
+    def __init__(self, declaration: Declaration, arguments: Sequence[Any]) -> None:
+        """`arguments` are those of any call: the inputs, then each attr's name and value."""
+        parameters = list(inspect.signature(declaration.function).parameters.values())[:-1]
+        input_count = 2 * len(parameters) - len(arguments)
+        attr_names = arguments[input_count::2]
         self.op_type, self.outputs = declaration.op_type, declaration.outputs
         self.op_def = op_def = _registered(declaration)
         if len(op_def.input_arg) != input_count:
@@ -57,7 +61,6 @@ class Definition:
                 f"{self.op_type} has {len(op_def.input_arg)} inputs in TensorFlow {tf.__version__}, not {input_count}."
                 " Generate this package again."
             )
-        parameters = list(inspect.signature(declaration.function).parameters.values())[:-1]
         self.attr_defs = {attr.name: attr for attr in op_def.attr}
         self.inputs = [Input(arg, parameters[at].name, self.attr_defs) for at, arg in enumerate(op_def.input_arg)]
         by_attr = dict(zip(attr_names, parameters[input_count:], strict=True))
@@ -67,11 +70,12 @@ class Definition:
         self.unknown_attrs = by_attr.keys() - self.attr_defs.keys()
         self.newer_attrs = self.attr_defs.keys() - by_attr.keys() - set(_attrs_of(op_def.input_arg))
         self.references = [arg.name for arg in (*op_def.input_arg, *op_def.output_arg) if arg.is_ref]
-        self.is_deprecated: bool = op_def.HasField("deprecation")
-        self.has_fast_path = not self.references and not self.newer_attrs
+        # Whether a node needs no more than direct.py does. A function's graph merges an Enter into the one before it.
+        self.is_ordinary = not (self.references or op_def.HasField("deprecation") or self.op_type == "Enter")
+        self.has_fast_path = not (self.references or self.newer_attrs or self.unknown_attrs)
         self.length_attrs: list[str] = [arg.number_attr or arg.type_list_attr for arg in op_def.output_arg]
         self.has_list_output = any(self.length_attrs)
-        self.attr_values: dict[tuple[Any, ...], Any] = {}  # For graph.py: the AttrValues that it has made.
+        self.serialized: dict[tuple[str, Any], bytes] = {}  # For direct.py: the attr values that it has met.
 
     def without_unknown(self, attrs: tuple[Any, ...]) -> tuple[Any, ...]:
         """Leaves out the attrs that are newer than this TensorFlow, which is harmless only at their defaults."""

@@ -1,0 +1,37 @@
+"""The text of each function, from the template that `opdoc bindings --lang python` uses.
+
+All are rendered at once and cached, so that a later process need load neither Jinja nor the registry.
+"""
+
+import marshal
+import sys
+from functools import cache
+from pathlib import Path
+
+from opdoc.cache import cached
+from opdoc.registry.installed import installed_tensorflow
+from opdoc.shipped import TEMPLATES
+
+_LANGUAGES = Path(__file__).parents[1] / "languages"
+
+
+@cache
+def by_name() -> dict[str, bytes]:
+    """For each function and each named tuple of outputs, a module that defines it."""
+    writers = (*(TEMPLATES / "python").glob("*"), *(_LANGUAGES / "python").glob("*.py"), _LANGUAGES / "facts.py")
+    key = f"python-{sys.implementation.cache_tag}-{installed_tensorflow().key(Path(__file__), *sorted(writers))}"
+    sources: dict[str, bytes] = marshal.loads(cached(key, _render))
+    return sources
+
+
+def _render() -> bytes:
+    from opdoc.languages.base import Context
+    from opdoc.languages.python import Python
+    from opdoc.registry import installed_registry
+
+    language = Python(Context(installed_registry()))
+    sources = {}
+    for op in language.context.registry.values():
+        function = language.function(op)
+        sources |= dict.fromkeys(filter(None, (function.name, function.tuple_name)), language.module([op]).encode())
+    return marshal.dumps(sources)
