@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from opdoc.cases._generations import both, call
 from opdoc.cases.kit import Array, Builder, case
 
 
@@ -112,38 +113,34 @@ def zeros_with_a_leading_dimension(g: Builder) -> None:
     g.expect(g.TensorArrayReadV3(handle, 0, flow, dtype="float32"), np.zeros((3, 2)))
 
 
-def _stack(g: Builder) -> tuple[Any, str]:
-    """A new stack of the same generation as the op under test, and that generation's suffix."""
-    if g.op_name.endswith("V2"):
-        return g.StackV2(4, elem_type=g.dtype), "V2"
-    return g.Stack(elem_type=g.dtype), ""
+def _stack(g: Builder) -> Any:
+    return g.StackV2(4, elem_type=g.dtype) if g.op_name.endswith("V2") else g.Stack(elem_type=g.dtype)
 
 
-@case("StackPush", "StackPushV2", dtype="float32")
-@case("Stack", "StackV2", "StackPop", "StackPopV2", dtype="float32", sweep="elem_type")
+@case(*both("StackPush"), dtype="float32")
+@case(*both("Stack", "StackPop"), dtype="float32", sweep="elem_type")
 def last_in_first_out(g: Builder) -> None:
-    stack, version = _stack(g)
-    items = [g.sample(2), g.sample(2)]
+    stack, items = _stack(g), [g.sample(2), g.sample(2)]
     for item in items:
-        g.call(f"StackPush{version}", stack, item)
+        call(g, "StackPush", stack, item)
     for item in reversed(items):
-        g.expect(g.call(f"StackPop{version}", stack, elem_type=g.dtype), item)
+        g.expect(call(g, "StackPop", stack, elem_type=g.dtype), item)
 
 
 @case("StackPopV2", refused="is empty when calling Pop")
 def from_an_empty_stack(g: Builder) -> None:
-    g.fetch(g.op(_stack(g)[0], elem_type="float32"))
+    g.fetch(g.op(_stack(g), elem_type="float32"))
 
 
-@case("StackClose", "StackCloseV2")
+@case(*both("StackClose"))
 def after_a_push(g: Builder) -> None:
-    stack, version = _stack(g)
-    g.fetch(g.call(f"StackPush{version}", stack, g.sample(2)))
+    stack = _stack(g)
+    g.fetch(call(g, "StackPush", stack, g.sample(2)))
     g.op(stack)
 
 
-@case("StackClose", "StackCloseV2", refused="has already been closed")
+@case(*both("StackClose"), refused="has already been closed")
 def then_pushed_to(g: Builder) -> None:
-    stack, version = _stack(g)
+    stack = _stack(g)
     g.op(stack)
-    g.fetch(g.call(f"StackPush{version}", stack, g.sample(2)))
+    g.fetch(call(g, "StackPush", stack, g.sample(2)))
