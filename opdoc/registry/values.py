@@ -1,5 +1,6 @@
 """AttrValue messages as model values. A value that makes no sense raises ValueError."""
 
+import io
 import math
 import struct
 from collections.abc import Callable
@@ -69,7 +70,9 @@ def _read_tensor(tensor: Message) -> TensorValue:
         raise ValueError(f"a default tensor needs a known shape and at most {MAX_DEFAULT_ELEMENTS:,} elements")
     field, layout = _STORAGE[dtype]
     items = list(getattr(tensor, field))
-    if tensor.tensor_content:
+    if tensor.tensor_content and dtype is DType.string:
+        items = _unpack_strings(tensor.tensor_content, size)
+    elif tensor.tensor_content:
         if not layout or len(tensor.tensor_content) % struct.calcsize(layout):
             raise ValueError(f"tensor_content does not hold {dtype.name} values")
         items = [item for (item,) in struct.iter_unpack(f"<{layout}", tensor.tensor_content)]
@@ -83,6 +86,20 @@ def _read_tensor(tensor: Message) -> TensorValue:
     # A TensorProto may leave out a tail of repeated elements, or all of them when they are zero.
     zero = b"" if dtype is DType.string else False if dtype is DType.bool else 0
     return TensorValue(dtype, shape, tuple(elements + (elements[-1:] or [zero]) * size)[:size])
+
+
+def _unpack_strings(content: bytes, count: int) -> list[bytes]:
+    """As the C API stores them: every length as a varint, and then every string."""
+    stream = io.BytesIO(content)
+    lengths = []
+    for _ in range(count):
+        length = shift = 0
+        while (byte := stream.read(1)) >= b"\x80" and shift < 28:
+            length, shift = length | (byte[0] & 0x7F) << shift, shift + 7
+        lengths.append(length | byte[0] << shift if byte else len(content) + 1)
+    if sum(lengths) != len(content) - stream.tell():
+        raise ValueError("tensor_content does not hold string values")
+    return [stream.read(length) for length in lengths]
 
 
 _FIELDS: dict[AttrKind, tuple[str, Callable[[Message], AttrItem]]] = {
