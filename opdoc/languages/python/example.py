@@ -104,9 +104,10 @@ class _Writer:
 
     def _statement(self, node: Node) -> str:
         parameters = self.language.parameters(node.op)
+        attrs = self.language.attrs_to_restate(node.op) | dict(node.attrs)
         arguments = [
             *(self._argument(node, arg, given) for arg, given in zip(node.op.inputs, node.inputs, strict=True)),
-            *(f"{parameters[name].name}={_attr(value)}" for name, value in node.attrs.items()),
+            *(f"{parameters[name].name}={_attr(value)}" for name, value in attrs.items()),
         ]
         callee = f"{self.names[node.name]} = {_module(self.language, node)}.{self.language.function_name(node.op)}"
         call = f"{callee}({', '.join(arguments)})\n"

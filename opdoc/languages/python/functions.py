@@ -1,7 +1,7 @@
 """An op's Python function, with every name and type resolved."""
 
 import keyword
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from opdoc.languages import facts
@@ -25,6 +25,8 @@ _RAW_OPS_NAMES = {
     ("Squeeze", "squeeze_dims"): "axis",
     ("Where", "input"): "condition",
 }
+# Where it departs from their defaults.
+RAW_OPS_DEFAULTS = {("SdcaOptimizer", "adaptative"): True, ("SdcaOptimizerV2", "adaptive"): True}
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,12 @@ class Function:
 
     @cached_property
     def parameters(self) -> list[Variable]:
-        members = self.op.signature.parameters
+        members = [
+            replace(member, default=RAW_OPS_DEFAULTS[self.op.name, member.name])
+            if isinstance(member, Attr) and (self.op.name, member.name) in RAW_OPS_DEFAULTS
+            else member
+            for member in self.op.signature.parameters
+        ]
         wanted = (_RAW_OPS_NAMES.get((self.op.name, member.name), member.name) for member in members)
         return [
             Variable(member, name, syntax.input_type(member))

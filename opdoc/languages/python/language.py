@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from opdoc import __version__
 from opdoc.languages.base import Language, Member
 from opdoc.languages.facts import prose_credit
 from opdoc.languages.identifiers import identifier, unique_names
 from opdoc.languages.python import syntax
-from opdoc.languages.python.functions import KEYWORDS, Function
+from opdoc.languages.python.functions import KEYWORDS, RAW_OPS_DEFAULTS, Function
 from opdoc.model import Op
 from opdoc.model.program import Program
 
@@ -44,6 +45,10 @@ class Python(Language):
     def function_name(self, op: Op) -> str:
         """The attribute of `ops`, or of the standalone package."""
         return self._function_names.get(op.name) or identifier(op.name)
+
+    def attrs_to_restate(self, op: Op) -> dict[str, Any]:
+        """What a call must pass to get the OpDef's defaults, where tf.raw_ops, and so its function, has others."""
+        return {attr.name: attr.default for attr in op.attrs if (op.name, attr.name) in RAW_OPS_DEFAULTS}
 
     def function(self, op: Op) -> Function:
         known = self._functions.get(op.name)

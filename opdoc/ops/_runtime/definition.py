@@ -68,6 +68,13 @@ class Definition:
         self.defaults = {name: one.default for name, one in by_attr.items() if one.default is not one.empty}
         # TensorFlow would ignore these without a word, whatever their values.
         self.unknown_attrs = by_attr.keys() - self.attr_defs.keys()
+        # The defaults that TensorFlow would fill in by itself, and that a node can therefore leave unset.
+        self.implied = {
+            name: default
+            for name, default in self.defaults.items()
+            if name in self.attr_defs and self.attr_defs[name].HasField("default_value")
+            if default is None or _same(registered_default(self.attr_defs[name]), default)
+        }
         self.newer_attrs = self.attr_defs.keys() - by_attr.keys() - set(_attrs_of(op_def.input_arg))
         self.references = [arg.name for arg in (*op_def.input_arg, *op_def.output_arg) if arg.is_ref]
         # Whether a node needs no more than direct.py does. A function's graph merges an Enter into the one before it.
@@ -152,6 +159,19 @@ def pairs(attrs: tuple[Any, ...]) -> Iterator[tuple[str, Any]]:
 def length(attr_value: Any) -> int:
     """How many tensors an int or a list(type) attr stands for."""
     return attr_value if isinstance(attr_value, int) else len(attr_value)
+
+
+def registered_default(attr: Any) -> Any:
+    """An attr's default as eager execution and gradient functions take it."""
+    kind = attr.type.removeprefix("list(").removesuffix(")")
+    field = {"string": "s", "int": "i", "float": "f", "bool": "b"}.get(kind, kind)
+    is_list = kind != attr.type
+    items = list(getattr(attr.default_value.list, field)) if is_list else [getattr(attr.default_value, field)]
+    if kind == "shape":
+        items = [execute.make_shape(shape, attr.name) for shape in items]
+    elif kind == "func":
+        items = [function.name for function in items]
+    return items if is_list else items[0]
 
 
 def _attrs_of(args: Sequence[Any]) -> Iterator[str]:

@@ -88,7 +88,7 @@ def _checked_tensors(definition: Definition, graph: Any, inputs: tuple[Any, ...]
 def _serialized_attrs(definition: Definition, attrs: tuple[Any, ...]) -> list[tuple[str, bytes]]:
     """Those that are not left at their defaults."""
     serialized = []
-    defaults = definition.defaults
+    defaults = definition.implied
     for position in range(0, len(attrs), 2):
         attr, value = attrs[position], attrs[position + 1]
         if attr not in defaults or (value is not defaults[attr] and value is not None):

@@ -9,7 +9,7 @@ from tensorflow.python import pywrap_tfe
 from tensorflow.python.eager import context, core, execute
 
 from . import graph
-from .definition import Definition, Input, length, pairs
+from .definition import Definition, Input, length, pairs, registered_default
 
 
 def convert_and_run(definition: Definition, name: str | None, inputs: tuple[Any, ...], attrs: tuple[Any, ...]) -> Any:
@@ -28,7 +28,7 @@ def convert_and_run(definition: Definition, name: str | None, inputs: tuple[Any,
         tensors = _convert_inputs(definition, inputs, values)
         for attr in definition.attr_defs.values():
             if values.get(attr.name) is None and attr.HasField("default_value"):
-                values[attr.name] = _default(attr)
+                values[attr.name] = registered_default(attr)
         flat_attrs = tuple(item for pair in values.items() for item in pair)
         count = sum(length(values[attr]) if attr else 1 for attr in definition.length_attrs)
         eager_context.ensure_initialized()
@@ -105,16 +105,3 @@ def _convert(arg: Input, value: Any, dtype: Any) -> Any:
         preferred = tf.as_dtype(arg.default_dtype) if arg.default_dtype else None
         return execute.args_to_matching_eager([value], None, allowed, preferred)[1][0]
     return tf.convert_to_tensor(value, dtype)
-
-
-def _default(attr: Any) -> Any:
-    """An attr's default as eager execution and gradient functions take it."""
-    kind = attr.type.removeprefix("list(").removesuffix(")")
-    field = {"string": "s", "int": "i", "float": "f", "bool": "b"}.get(kind, kind)
-    is_list = kind != attr.type
-    items = list(getattr(attr.default_value.list, field)) if is_list else [getattr(attr.default_value, field)]
-    if kind == "shape":
-        items = [execute.make_shape(shape, attr.name) for shape in items]
-    elif kind == "func":
-        items = [function.name for function in items]
-    return items if is_list else items[0]
