@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from opdoc.cases.derived import derived_cases
 from opdoc.cases.kit import Case
 from opdoc.cases.kit.declare import declared
 from opdoc.errors import OpdocError
@@ -26,8 +27,7 @@ def cases_by_op(registry: Registry, extra: Sequence[Path] = ()) -> dict[str, lis
             raise OpdocError(f"two cases are called {case.id} (one is in {case.family}). Rename one.")
     cases = {op: sorted(named.values(), key=_least_typical) for op, named in found.items()}
     if registry.libraries:
-        derived_cases = pkgutil.resolve_name("opdoc.cases.derived:derived_cases")
-        cases = {op: written or list(derived_cases(registry[op])) for op, written in cases.items()}
+        cases = {op: written or derived_cases(registry[op], registry) for op, written in cases.items()}
     return cases
 
 

@@ -10,12 +10,14 @@ from opdoc.registry.installed import installed_tensorflow
 from opdoc.registry.protos import message_class
 
 _LIBRARY_NAME = re.compile(r".*\.(so(\.\d+)*|dylib|dll)")
+_SYMBOL_TABLE_BYTES = 8 << 20  # Exported names come near the start of a shared library.
 
 
 def library_registry(paths: Sequence[Path]) -> Registry:
-    """The ops of the libraries at `paths`, loaded in that order. A folder stands for every library under it."""
+    """The ops of the libraries at `paths`, loaded in that order. A folder stands for the op libraries under it."""
     # Links are resolved so that one library under two names is loaded once.
     libraries = list({library.resolve(): library.absolute() for path in paths for library in _found(path)}.values())
+    named = {path.resolve() for path in paths}
     tensorflow = installed_tensorflow()
     op_list = message_class("OpList")()
     origins = {}
@@ -28,7 +30,7 @@ def library_registry(paths: Sequence[Path]) -> Registry:
         tensorflow=tensorflow.version,
         graph_version=tensorflow.graph_version,
         dtypes=tensorflow.dtypes,
-        libraries=libraries,
+        libraries=[library for library in libraries if library.resolve() in named or library in origins.values()],
         origins=origins,
         is_installed=True,
     )
@@ -49,13 +51,19 @@ def is_library(path: Path) -> bool:
     return bool(_LIBRARY_NAME.fullmatch(path.name))
 
 
+def _is_python_extension(file: Path) -> bool:
+    """Wheels keep these beside their op libraries, and they load only where Python is."""
+    with file.open("rb") as stream:
+        return f"PyInit_{file.name.partition('.')[0]}".encode() in stream.read(_SYMBOL_TABLE_BYTES)
+
+
 def _found(path: Path) -> Iterator[Path]:
     try:
         if not path.is_dir():
             path.open("rb").close()
             yield path
         elif found := [file for file in sorted(path.rglob("*")) if is_library(file)]:
-            yield from filter(Path.is_file, found)
+            yield from (file for file in found if file.is_file() and not _is_python_extension(file))
         else:
             raise OpdocError(f"{path}: no shared library is in this folder. Give the path of a custom-op library.")
     except OSError as error:
