@@ -2,11 +2,13 @@
 
 import pkgutil
 import sys
+from pathlib import Path
 
 import click
 
 from opdoc import __version__
 from opdoc.cli import commands
+from opdoc.cli.settings import defaults_for, nearest_settings, read_settings
 from opdoc.errors import OpdocError
 
 _EXAMPLES = """\b
@@ -34,8 +36,14 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="opdoc", message="%(prog)s %(version)s")
-def cli() -> None:
+@click.option("--settings", metavar="FILE", help="Read [tool.opdoc] here.  [default: the nearest pyproject.toml]")
+@click.option("--no-settings", is_flag=True, help="Read no [tool.opdoc].")
+@click.pass_context
+def cli(ctx: click.Context, settings: str | None, no_settings: bool) -> None:
     """Reference pages, bindings and conformance results for every TensorFlow op."""
+    path = None if no_settings else Path(settings) if settings else nearest_settings()
+    if path and (name := ctx.invoked_subcommand) and (command := cli.get_command(ctx, name)):
+        ctx.default_map = {name: defaults_for(name, command, read_settings(path, is_required=bool(settings)))}
 
 
 def main() -> None:

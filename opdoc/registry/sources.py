@@ -29,7 +29,10 @@ def load_registry(source: Source) -> Registry:
         from opdoc.registry.libraries import library_registry
 
         if source.ops not in (None, INSTALLED):
-            raise OpdocError("--library is loaded by the installed TensorFlow, so it cannot go with --ops. Drop one.")
+            raise OpdocError(
+                "--library is loaded by the installed TensorFlow, so it cannot go with --ops. Drop one;"
+                " `opdoc --no-settings ...` drops one that [tool.opdoc] sets."
+            )
         registry = library_registry(source.libraries)
     else:
         registry = named_registry(INSTALLED if source.ops is None else source.ops)

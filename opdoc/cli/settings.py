@@ -1,0 +1,112 @@
+"""`[tool.opdoc]` in the user's pyproject.toml: defaults for the options of the same names."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from opdoc.errors import OpdocError
+from opdoc.inputs import MEGABYTE, decode, read_bytes
+
+MAX_SETTINGS_BYTES = 4 * MEGABYTE
+
+_LISTS = ("library", "only", "exclude", "lang", "cases", "known-faults")
+_KEYS = (*_LISTS, "ops", "api-defs", "templates", "namespace", "package", "title", "logo")
+_PATHS = ("library", "cases", "known-faults", "ops", "api-defs", "templates", "logo")
+
+# These commands have an option of the same name that means something else.
+_NOT_FOR = {"conform": ("lang",), "diff": ("only", "exclude")}
+
+
+def nearest_settings() -> Path | None:
+    """The pyproject.toml of the project that the working folder is in, if it has anything for opdoc."""
+    try:
+        for folder in (Path.cwd(), *Path.cwd().parents):
+            if (path := folder / "pyproject.toml").is_file():
+                # Someone else's broken file is no reason to stop.
+                with path.open("rb") as file:
+                    mentions = re.search(rb"(?m)tool\W+opdoc|^\W*opdoc\W*[=.]", file.read(MAX_SETTINGS_BYTES + 1))
+                return path if mentions else None
+    except OSError:
+        pass
+    return None
+
+
+def defaults_for(name: str, command: click.Command, settings: dict[str, Any]) -> dict[str, Any]:
+    """The settings that apply to the command `name`, by the names of its parameters."""
+    return {
+        str(parameter.name): value
+        for key, value in settings.items()
+        for parameter in command.params
+        if f"--{key}" in parameter.opts and key not in _NOT_FOR.get(name, ())
+    }
+
+
+def read_settings(path: Path, *, is_required: bool = False) -> dict[str, Any]:
+    import tomllib
+
+    text = decode(read_bytes(path, "a TOML file", MAX_SETTINGS_BYTES), path)
+    try:
+        tools = tomllib.loads(text).get("tool")
+    except RecursionError:
+        raise OpdocError(f"{path}: nested too deeply to be read. Correct the file.") from None
+    except ValueError as error:
+        place = re.search(r" \(at line (\d+), .*", str(error))
+        line = place[1] if place else text.count("\n") + 1
+        raise OpdocError(f"{path}:{line}: not TOML: {str(error).partition(' (at ')[0][:200]}. Correct it.") from None
+    table = tools.get("opdoc") if isinstance(tools, dict) else None
+    if table is None and not is_required:
+        return {}
+    if not isinstance(table, dict):
+        raise OpdocError(f"{path}: there is no [tool.opdoc] table. Put the settings under that heading.")
+    settings = {}
+    for key, value in table.items():
+        try:
+            settings[key] = _setting(key, value, path.parent)
+        except ValueError as error:
+            raise OpdocError(f"{path}:{_line_of(key, text)}: {error}") from None
+    return settings
+
+
+def _setting(key: str, value: object, folder: Path) -> str | list[str]:
+    if key not in _KEYS:
+        import difflib
+
+        near = difflib.get_close_matches(key[:80], _KEYS, n=1)
+        remedy = f"Did you mean {near[0]}?" if near else f"The settings are {', '.join(sorted(_KEYS))}."
+        raise ValueError(f"[tool.opdoc] has no setting {key[:80]!r}. {remedy}")
+    items = value if isinstance(value, list) and key in _LISTS else [value]
+    if not all(isinstance(item, str) and item and "\0" not in item for item in items):
+        wanted = "a string or a list of strings" if key in _LISTS else "a string"
+        raise ValueError(f"{key} must be {wanted}, in quotes and not empty; it is {value!r:.60}.")
+    if key == "lang":
+        return _languages(",".join(items))
+    if key in _PATHS:
+        items = [item if _is_name(key, item) else str(folder / item) for item in items]
+    return items if key in _LISTS else str(items[0])
+
+
+def _languages(names: str) -> str:
+    from opdoc.cli.options import CommaList
+    from opdoc.languages import LANGUAGES
+
+    try:
+        return ",".join(CommaList(LANGUAGES).convert(names, None, None))
+    except click.BadParameter as error:
+        raise ValueError(f"lang: {error.message}") from None
+
+
+def _is_name(key: str, value: str) -> bool:
+    """Whether `value` is a release or `installed`, where a path could stand too."""
+    from opdoc.registry.bundled import release_of
+    from opdoc.registry.sources import INSTALLED
+
+    return key in ("ops", "api-defs") and (value == INSTALLED or (key == "ops" and release_of(value) is not None))
+
+
+def _line_of(key: str, text: str) -> int:
+    table = re.search(r"tool\W+opdoc", text)
+    start = table.start() if table else 0
+    found = re.compile(rf"(?m)^[^#\n]*?(?<![\w-]){re.escape(key[:200])}[\"']?[ \t]*[=.\]]").search(text, start)
+    return text.count("\n", 0, found.end() if found else start) + 1
