@@ -1,0 +1,87 @@
+"""An op's example: its first conformance case, in each language, with what that case gave."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from opdoc.cases import callable_ops, cases_by_op
+from opdoc.cases.kit import Case, CaseError, NotApplicable
+from opdoc.conformance.results import Result
+from opdoc.docs.highlight import highlight
+from opdoc.docs.site import Site
+from opdoc.docs.support import Verdict, is_failure
+from opdoc.languages.base import Language
+from opdoc.model.program import Program
+
+_NEVER_COMPILED = "cpp"  # Only MSVC compiles C++/CLI, and conformance has no testee for it.
+
+
+@dataclass(frozen=True)
+class Listing:
+    language: Language
+    code: Markup
+    verdict: Verdict  # Of this very text. Its note is the whole caption.
+
+
+@dataclass(frozen=True)
+class Example:
+    case: str
+    listings: Sequence[Listing]
+    outputs: Sequence[tuple[str, str]]  # Each fetched tensor's name and text.
+    caveat: str
+
+
+class Examples:
+    def __init__(self, site: Site) -> None:
+        self._languages = site.languages
+        self._cases = cases_by_op(site.registry, site.case_files)
+        self._ops = callable_ops(site.registry)
+
+    def of(self, op: str, results: Sequence[Result]) -> Example | None:
+        for case in self._cases[op]:
+            rows = [row for row in results if row.case == case.name]
+            if case.is_guess and not any(row.status == "passed" for row in rows):
+                continue  # Inputs that were only guessed may well be wrong.
+            try:
+                program = case.build(self._ops).program
+            except (NotApplicable, CaseError):  # The case was written for another version of the op.
+                continue
+            return Example(case.name, self._listings(program, rows), _outputs(program, rows), _caveat(case))
+        return None
+
+    def _listings(self, program: Program, rows: Sequence[Result]) -> list[Listing]:
+        on_cpu = {row.language: row for row in rows if row.device == "cpu"}
+        return [
+            Listing(target, highlight(target.example(program), target.lexer), _verdict(target, on_cpu.get(target.name)))
+            for target in self._languages
+        ]
+
+
+def _verdict(language: Language, row: Result | None) -> Verdict:
+    if language.name == _NEVER_COMPILED:
+        return Verdict("unknown", "Not compiled")
+    if row is None or row.status == "skipped":
+        return Verdict("unknown", "Not run in these results")
+    if is_failure(row):
+        return Verdict("failing", "Fails on the CPU")
+    if row.status == "unsupported":
+        return Verdict("unsupported", "Unsupported on the CPU")
+    if row.refusal:
+        return Verdict("proven", "Refused, as it should be")
+    return Verdict("proven", "Ran and passed") if row.is_executed else Verdict("built", "Built, not run")
+
+
+def _outputs(program: Program, rows: Sequence[Result]) -> list[tuple[str, str]]:
+    texts = next((row.outputs for row in rows if len(row.outputs) == len(program.outputs) > 0), ())
+    return [(getattr(output, "arg", ""), text) for output, text in zip(program.outputs, texts, strict=False)]
+
+
+def _caveat(case: Case) -> str:
+    if case.refused:
+        return "TensorFlow refuses this call: the example shows the error."
+    if case.not_run:
+        return f"The graph is built but not run: {case.not_run.rstrip('.')}."
+    if case.needs in ("xla", "tpu"):
+        return f"This graph runs only {'under XLA' if case.needs == 'xla' else 'on a TPU'}."
+    return "The output differs from run to run." if case.varies == "run" else ""

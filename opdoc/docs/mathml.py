@@ -1,0 +1,38 @@
+"""TeX as MathML, which browsers typeset with no script and no font download."""
+
+import html
+import re
+from functools import cache
+from xml.etree.ElementTree import Element
+
+# The converter passes \href, \style and \class through, and leaves text unescaped, so only its tree is trusted.
+_ELEMENTS = re.compile("m(i|n|o|row|text|space|frac|sqrt|root|sub|sup|subsup|under|over|underover|table|tr|td|style)")
+_ATTRIBUTES = re.compile("accent|columnalign|displaystyle|fence|form|linethickness|mathvariant|stretchy|width")
+_MACRO = re.compile(r"\\(def|let|(re)?new(command|environment)|DeclareMathOperator)")  # These can expand without end.
+
+
+@cache
+def mathml(tex: str, *, is_display: bool) -> str:
+    """A `math` element; or the TeX as code, if it cannot be typeset."""
+    from latex2mathml.converter import convert_to_element
+
+    display = "block" if is_display else "inline"
+    try:
+        content = "" if _MACRO.search(tex) else "".join(map(_serialize, convert_to_element(tex, display=display)))
+    except Exception:  # Its errors share no base class.
+        content = ""
+    if not content:
+        return f"<code>{html.escape(tex)}</code>"
+    math = f'<math display="{display}" alttext="{html.escape(tex)}">{content}</math>'
+    return f'<span class="equation" tabindex="0">{math}</span>' if is_display else math
+
+
+def _serialize(element: Element) -> str:
+    tag = element.tag if _ELEMENTS.fullmatch(element.tag) else "mrow"
+    text = html.unescape(element.text or "")
+    if tag == "mi" and text == "&":  # An alignment mark outside a table.
+        return "<mrow></mrow>"
+    attributes = "".join(
+        f' {name}="{html.escape(value)}"' for name, value in element.items() if _ATTRIBUTES.fullmatch(name)
+    )
+    return f"<{tag}{attributes}>{html.escape(text)}{''.join(map(_serialize, element))}</{tag}>"

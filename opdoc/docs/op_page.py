@@ -1,0 +1,134 @@
+"""An op's page, and what the rest of the site needs to know of it."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from opdoc.conformance.results import Result
+from opdoc.docs.examples import Examples
+from opdoc.docs.highlight import highlight
+from opdoc.docs.java_class import JavaClasses
+from opdoc.docs.members import member_tables
+from opdoc.docs.prose import Prose, plain_text
+from opdoc.docs.site import Site
+from opdoc.docs.support import DEVICES, OpSupport, Verdict, dtypes_of, is_failure
+from opdoc.languages.facts import removal_notice
+from opdoc.model import DType, Op
+
+_PROVEN = ("proven", "lowered", "mixed")
+_WORKING = (*_PROVEN, "registered")
+_MOST_CASES = 8  # Named in one remark.
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An op in a list of ops."""
+
+    name: str
+    summary: Markup
+    status: str  # "current", "deprecated" or "removed".
+    verdicts: Mapping[str, Verdict]  # By device.
+    bindings: Mapping[str, Verdict]  # By language.
+    dtypes: frozenset[DType]  # What the op's data may be: see `_main_dtypes`.
+    working_dtypes: Mapping[str, frozenset[DType]]  # For each device that the op works on, those that it has there.
+    proven_dtypes: Mapping[str, frozenset[DType]]
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Cases that did not simply pass, for one reason."""
+
+    status: str
+    is_failure: bool
+    where: str
+    cases: str
+    reason: str
+
+
+class OpPages:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.examples = Examples(site)
+        self._java_classes = JavaClasses(site)
+
+    def __call__(self, name: str) -> tuple[bytes, Entry]:
+        site = self.site
+        op = site.registry[name]
+        prose = site.prose(name)
+        support = site.support.of(op)
+        summary = Prose().line(op.summary)
+        tables = member_tables(op, site.languages, prose, lambda attr: site.history.since(name, attr))
+        page = site.render(
+            "op.html",
+            site.pages[name],
+            op=op,
+            family=site.family_of[name],
+            summary=prose.line(op.summary),
+            summary_text=plain_text(summary),
+            description=prose.blocks(op.description),
+            notice=removal_notice(op),
+            signatures=[(target, highlight(target.signature(op), target.lexer)) for target in site.languages],
+            tables=tables,
+            example=self.examples.of(name, support.results),
+            support=support,
+            remarks=self._remarks(support.results),
+            since=site.history.since(name),
+            events=[(release, Prose().line(change.text)) for release, change in site.history.events(name)],
+            java=self._java_classes.of(op),
+            python_names=site.python_names.get(name, ()),
+            gradient=site.python_api.gradients.get(name) if site.python_api else None,
+            related=[other for other in site.relatives[name] if other != name],
+            neighbours=site.neighbours[name],
+        )
+        return page.encode(errors="replace"), _entry(op, summary, support)
+
+    def _remarks(self, results: Sequence[Result]) -> list[Remark]:
+        titles = {target.name: target.title for target in self.site.languages}
+        alike = defaultdict(list)
+        for row in results:
+            if row.reason:
+                alike[not is_failure(row), row.evidence or row.status, row.device, row.reason].append(row)
+        remarks = []
+        for (_, status, device, reason), rows in sorted(alike.items()):
+            languages = ", ".join(dict.fromkeys(titles.get(row.language, row.language) for row in rows))
+            cases = list(dict.fromkeys(row.case for row in rows if row.case))
+            more = f" and {len(cases) - _MOST_CASES} more" * (len(cases) > _MOST_CASES)
+            where = f"{DEVICES.get(device, device)}, from {languages}"
+            remarks.append(Remark(status, is_failure(rows[0]), where, ", ".join(cases[:_MOST_CASES]) + more, reason))
+        return remarks
+
+
+def _entry(op: Op, summary: Markup, support: OpSupport) -> Entry:
+    attr, dtypes = _main_dtypes(op)
+
+    def dtypes_in(states: Sequence[str]) -> dict[str, frozenset[DType]]:
+        if not attr:
+            return {device: dtypes for device, verdict in support.overall.items() if verdict.state in states}
+        return {
+            device: frozenset(
+                dtype
+                for row in support.rows
+                if row.attr == attr and row.verdicts[column].state in states
+                for dtype in row.dtypes
+            )
+            for column, (device, verdict) in enumerate(support.overall.items())
+            if verdict.state in states
+        }
+
+    status = "removed" if op.is_removed else "deprecated" if op.deprecation else "current"
+    return Entry(
+        op.name, summary, status, support.overall, support.bindings, dtypes, dtypes_in(_WORKING), dtypes_in(_PROVEN)
+    )
+
+
+def _main_dtypes(op: Op) -> tuple[str, frozenset[DType]]:
+    """The type attr of the op's data and its values: `T`, or else the first. Without one, the dtypes of its tensors."""
+    attrs = [attr for attr in op.attrs if attr.type == "type"]
+    if attrs:
+        attr = next((attr for attr in attrs if attr.name == "T"), attrs[0])
+        return attr.name, frozenset(dtypes_of(attr))
+    lists = [attr for attr in op.attrs if attr.type == "list(type)"]
+    fixed = frozenset(arg.dtype for arg in (*op.inputs, *op.outputs) if arg.dtype)
+    return "", fixed.union(*map(dtypes_of, lists))

@@ -1,0 +1,170 @@
+"""Where an op works: what conformance proved, and failing that, what TensorFlow's kernels claim."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from opdoc.conformance.results import EVIDENCE, Result, Results
+from opdoc.model import Attr, DType, Op
+from opdoc.registry.kernels import Kernel, Kernels
+
+LOWERED = "tpu-lowered"
+DEVICES = {"cpu": "CPU", "xla": "XLA", LOWERED: "TPU compiler", "tpu": "TPU hardware"}
+CLAIMS = {
+    "cpu": "ops proven on the CPU",
+    "xla": "ops proven under XLA",
+    LOWERED: "ops lowered for the TPU, and checked on the CPU",
+    "tpu": "ops proven on TPU hardware",
+}
+
+# Each state has a word and a shape of its own, so that colour is never the only sign. From best to least known.
+STATES = {
+    "proven": "Proven",
+    "lowered": "Lowered",
+    "mixed": "Partly failing",
+    "failing": "Failing",
+    "registered": "Registered",
+    "built": "Built only",
+    "unsupported": "Unsupported",
+    "unknown": "Not run",
+}
+_ORDINARY_DTYPES = tuple(dtype for dtype in DType if 0 < dtype.value <= DType.uint64.value)
+
+
+class Verdict(NamedTuple):
+    state: str
+    note: str = ""
+
+    @property
+    def label(self) -> str:
+        return STATES[self.state]
+
+
+@dataclass(frozen=True)
+class DTypeRow:
+    """The values of one type attr that fare alike on every device."""
+
+    attr: str
+    dtypes: Sequence[DType]
+    verdicts: Sequence[Verdict]
+
+
+@dataclass(frozen=True)
+class OpSupport:
+    overall: Mapping[str, Verdict]  # By device.
+    rows: Sequence[DTypeRow]
+    bindings: Mapping[str, Verdict]  # By language, on the CPU; only those that have results.
+    results: Sequence[Result]
+
+
+class Support:
+    def __init__(self, results: Sequence[Results], kernels: Mapping[str, Kernels]) -> None:
+        """`kernels` has the devices whose kernels are known. A later run of an op replaces an earlier one."""
+        runs: dict[tuple[str, str, str], list[Result]] = {}
+        for run in results:
+            latest = defaultdict(list)
+            for row in run.rows:
+                latest[row.op, row.device, row.language].append(row)
+            runs |= latest
+        self.results: dict[str, list[Result]] = defaultdict(list)
+        for (op, *_), rows in runs.items():
+            self.results[op] += rows
+        self.kernels = kernels
+        known = {*kernels, *(device for _, device, _ in runs)}
+        self.devices = {device: title for device, title in DEVICES.items() if device in known}
+
+    def of(self, op: Op) -> OpSupport:
+        results = self.results.get(op.name, [])
+        rows = {device: _about_tensorflow([row for row in results if row.device == device]) for device in self.devices}
+        kernels = {
+            device: known.of(op.name, "tpu" if device == LOWERED else device) for device, known in self.kernels.items()
+        }
+        overall = {
+            device: _verdict(op, rows[device], bool(kernels[device]) if device in kernels else None)
+            for device in self.devices
+        }
+        table: list[DTypeRow] = []
+        for attr in op.attrs:
+            if attr.type == "type" and self.devices and not op.is_removed:
+                dtypes = dtypes_of(attr)
+                columns = [_column(op, attr.name, dtypes, rows[device], kernels.get(device)) for device in self.devices]
+                alike = defaultdict(list)
+                for dtype, *verdicts in zip(dtypes, *columns, strict=True):
+                    alike[tuple(verdicts)].append(dtype)
+                table += (DTypeRow(attr.name, alike[verdicts], verdicts) for verdicts in sorted(alike, key=_rank))
+        by_language = defaultdict(list)
+        for row in results:
+            if row.device == "cpu":
+                by_language[row.language].append(row)
+        return OpSupport(overall, table, {name: _verdict(op, own, None) for name, own in by_language.items()}, results)
+
+
+def dtypes_of(attr: Attr) -> list[DType]:
+    """What a type attr may be. Where the OpDef allows anything, the narrow research formats are left out."""
+    allowed = {dtype for dtype in attr.allowed if isinstance(dtype, DType)} or _ORDINARY_DTYPES
+    return [dtype for dtype in DTYPE_ORDER if dtype in allowed]
+
+
+def is_failure(row: Result) -> bool:
+    return row.is_finding or row.status == "known-fault"
+
+
+def _about_tensorflow(rows: list[Result]) -> list[Result]:
+    """A failure in another language is that binding's, and says nothing of the device."""
+    return [row for row in rows if row.language == "python"] or rows
+
+
+def _column(
+    op: Op, attr: str, dtypes: Sequence[DType], rows: Iterable[Result], kernels: Sequence[Kernel] | None
+) -> list[Verdict]:
+    by_dtype = defaultdict(list)
+    for row in rows:
+        by_dtype[row.dtypes.get(attr)].append(row)
+    if kernels is None:
+        return [_verdict(op, by_dtype.get(dtype.name, ()), None) for dtype in dtypes]
+    registered = frozenset[DType]().union(*(kernel.get(attr, dtypes) for kernel in kernels))
+    return [_verdict(op, by_dtype.get(dtype.name, ()), dtype in registered) for dtype in dtypes]
+
+
+def _verdict(op: Op, rows: Sequence[Result], has_kernel: bool | None) -> Verdict:
+    if op.is_removed:
+        return Verdict("unsupported", "removed")
+    if rows:
+        passes = [row for row in rows if row.status == "passed" and not row.refusal]
+        executed = [row for row in passes if row.is_executed]
+        if failures := list(filter(is_failure, rows)):
+            cause = next((row.status for row in failures if row.is_finding), "known fault")
+            return Verdict("mixed" if executed else "failing", cause)
+        if executed and rows[0].device == LOWERED:
+            return Verdict("lowered", "run on the CPU")
+        if executed:
+            return Verdict("proven", max((row.evidence for row in executed), key=EVIDENCE.index))
+        if passes and (has_kernel is None or rows[0].device == LOWERED):
+            return Verdict("built", "not run")
+        if not passes and has_kernel is not False and any(row.status == "unsupported" for row in rows):
+            return Verdict("unsupported", "refused")
+    return _BY_KERNEL[has_kernel]
+
+
+def _rank(verdicts: Sequence[Verdict]) -> list[int]:
+    return [_STATE_RANKS[verdict.state] for verdict in verdicts]
+
+
+def _dtype_position(dtype: DType) -> tuple[int, bool, str]:
+    """Everyday floats first, then integers, and within a kind by width."""
+    kinds = (dtype.is_floating, dtype.is_integer, dtype.is_complex, not dtype.is_quantized, True)
+    return (
+        kinds.index(True),
+        dtype not in _ORDINARY_DTYPES,
+        f"{dtype.name.rstrip('0123456789')}{len(dtype.name):02}{dtype.name}",
+    )
+
+
+DTYPE_ORDER = sorted(set(DType) - {DType.invalid}, key=_dtype_position)
+_STATE_RANKS = {state: rank for rank, state in enumerate(STATES)}
+_BY_KERNEL = {
+    True: Verdict("registered", "not run"),
+    False: Verdict("unsupported", "no kernel"),
+    None: Verdict("unknown"),
+}
