@@ -19,6 +19,8 @@ _NO_KERNEL = re.compile(
     r"No OpKernel was registered to support Op '([^']+)'|No registered '([^']+)' OpKernel"
     r"|Could not find device for node: \{\{node [^}]*\}\} = (\w+)"
 )
+# These register a kernel that does nothing, for oneDNN to replace. TensorFlow turns oneDNN on for only some processors.
+_ONEDNN_STUB = re.compile(r"Missing 0-th output from \{\{node Quantized")
 _REFUSAL = re.compile(r"tf2xla conversion failed|[Uu]nsupported|not supported|not implemented|[Uu]nhandled")
 _SESSION_PREAMBLE = re.compile(r"\AGraph execution error:.*?\nNode: '[^\n]*'\n", re.DOTALL)
 _TRAILER = re.compile(
@@ -87,6 +89,8 @@ class Trial:
                 return Verdict("unsupported", reason=f"no kernel on this device{types and f' for {types}'}{said}")
             if case.is_variant or self.device.compiles:
                 return Verdict("skipped", reason=f"the case needs {op}, which has no such kernel on this device")
+        if _ONEDNN_STUB.search(error.message):
+            return Verdict("unsupported", reason="no kernel without oneDNN, which TF_ENABLE_ONEDNN_OPTS=1 turns on")
         # A variant differs from a working case by its dtype alone, so that is what such a refusal is about.
         refuses_dtype = case.is_variant and error.code and _REFUSAL.search(error.message)
         if refuses_dtype or (error.code == _UNIMPLEMENTED and (case.is_variant or self.device.compiles)):

@@ -3,6 +3,7 @@
 from typing import Any
 
 import tensorflow as tf
+from tensorflow.python.ops import handle_data_util
 
 from opdoc.conformance.worker.example import Example, Reply, encode_values, last_operations
 
@@ -18,7 +19,11 @@ class _VariablesOutside:
 
     def VarHandleOp(self, **attrs: Any) -> Any:
         with tf.init_scope():
-            return self._ops.VarHandleOp(**attrs)
+            handle = self._ops.VarHandleOp(**attrs)
+        # As a tf.Variable's handle does. Without it, some shape functions take the variable for a scalar.
+        handle_data = handle_data_util.create_handle_data(tf.TensorShape(attrs["shape"]), tf.as_dtype(attrs["dtype"]))
+        handle_data_util.set_handle_data(handle, handle_data)
+        return handle
 
 
 def with_effects(example: Example, *inputs: Any) -> list[Any]:
