@@ -10,6 +10,8 @@ from opdoc.cases.kit import Array, Builder, case, close
 
 RGB = np.array([[[255, 0, 10], [20, 200, 30]], [[40, 50, 180], [90, 80, 70]]], np.uint8)
 PALETTE, FRAMES = RGB.reshape(4, 3), np.array([[[0, 1, 3]], [[2, 2, 0]]])
+# RGB, as libjxl's `cjxl -d 0` encodes it.
+JXL = bytes.fromhex("ff0a081010505c080802010078004b188b155afafc6e70098498c732f982934fcbf807f03038b36ef4af4700")
 JPEG = pictures.jpeg(200, 90)
 JPEG_PIXELS = np.tile(np.repeat([200, 90], 8), (8, 1))[..., None]
 
@@ -59,6 +61,11 @@ def two_frames(g: Builder) -> None:
 def lossless_with_alpha(g: Builder) -> None:
     pixels = np.array([[[250, 10, 30, 255], [5, 200, 30, 128], [5, 10, 90, 255]]], np.uint8)
     g.expect(g.op(file(g, pictures.webp(pixels))), [pixels])
+
+
+@case("DecodeJxl")
+def a_lossless_colour_image(g: Builder) -> None:
+    g.expect(g.op(file(g, JXL)), RGB)
 
 
 @case("DecodeJpeg")

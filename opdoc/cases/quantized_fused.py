@@ -22,14 +22,7 @@ def check_fused(g: Builder, x: Array, weights: Array, products: Array, **attrs: 
     real = real + sum(biases)
     is_signed = name.endswith("AndRequantize") and "Relu" not in name and "MatMul" not in name
     frozen = [-127 * OUTPUT_STEP, 127 * OUTPUT_STEP] if is_signed else [0, 255 * OUTPUT_STEP]
-    rest: list[Any] = frozen if name.endswith("quantize") else []
-    if "Sum" in name and rest:
-        summand = g.sample(*real.shape, dtype="qint8" if "Signed" in name else "quint8")
-        rest = [*rest, summand, *((-127 * OUTPUT_STEP, 127 * OUTPUT_STEP) if "Signed" in name else frozen)]
-        real = real + wide(summand) * OUTPUT_STEP
-    elif "Sum" in name:
-        rest = [g.sample(*real.shape)]
-        real = real + rest[0]
+    rest = frozen if name.endswith("quantize") else []
     real = real.clip(0) if "Relu" in name else real
     # The convolutions refuse a filter that is not a constant of a graph.
     found = g.op(x, g.constant(weights), *biases, *INPUT_RANGE, *WEIGHT_RANGE, *rest, **attrs)
@@ -51,9 +44,6 @@ def check_fused(g: Builder, x: Array, weights: Array, products: Array, **attrs: 
     "QuantizedConv2DWithBiasAndRelu",
     "QuantizedConv2DWithBiasAndReluAndRequantize",
     "QuantizedConv2DWithBiasAndRequantize",
-    "QuantizedConv2DWithBiasSignedSumAndReluAndRequantize",
-    "QuantizedConv2DWithBiasSumAndRelu",
-    "QuantizedConv2DWithBiasSumAndReluAndRequantize",
     needs="graph",
 )
 def of_two_filters(g: Builder) -> None:
@@ -85,3 +75,18 @@ def of_two_channels(g: Builder) -> None:
 def of_two_matrices(g: Builder, attrs: dict[str, str]) -> None:
     a, b = g.sample(2, 3, low=3, dtype="quint8"), g.array([[3, -4], [-1, 1], [5, -2]], "qint8")
     check_fused(g, a, b, np.matmul(wide(a), wide(b)), input_quant_mode="SCALED", **attrs)
+
+
+@case(
+    {
+        "QuantizedConv2DWithBiasSignedSumAndReluAndRequantize": "qint8",
+        "QuantizedConv2DWithBiasSumAndRelu": "float32",
+        "QuantizedConv2DWithBiasSumAndReluAndRequantize": "quint8",
+    },
+    not_run="its only kernel, oneDNN's, crashes TensorFlow 2.22",
+)
+def with_a_residual(g: Builder, dtype: str) -> None:
+    x, kernel = g.placeholder("quint8", [1, 2, 3, 1]), g.constant(g.sample(2, 2, 1, 2, dtype="qint8"))
+    summand = g.placeholder(dtype, [1, 1, 2, 2], "summand")
+    rest = [summand] if dtype == "float32" else [*INPUT_RANGE, summand, *WEIGHT_RANGE]
+    g.op(x, kernel, g.sample(2), *INPUT_RANGE, *WEIGHT_RANGE, *rest, **UNIT_STRIDES)
