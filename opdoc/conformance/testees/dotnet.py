@@ -18,6 +18,7 @@ from opdoc.registry import installed_registry
 
 _HOST = "Host"
 _CASES = "Cases"
+_CASES_A_FILE = 100  # F# spends as long on starting a file as on compiling a case.
 
 
 def check_toolchain() -> None:
@@ -34,19 +35,7 @@ def prepare(language: Language, programs: Mapping[str, Program]) -> Launch:
         # No case will be requested, so the command need only be harmless.
         return Launch([str(sdk.executable)], broken=dict.fromkeys(programs, f"in the bindings, {error}"))
 
-    # A file for each case, so that an error names its case and cannot spill into the next.
-    sources = {case: _source(language, classes[case], program) for case, program in programs.items()}
-    broken: dict[str, str] = {}
-    built: Files = {}
-    while sources and not built:
-        files = {f"{classes[case]}.{language.extension}": case for case in sources}
-        try:
-            built = build_against(language, bindings, {name: sources[case] for name, case in files.items()}, _CASES)
-        except CompileError as error:
-            blamed = {files[name]: message for name, message in error.by_file.items() if name in files}
-            broken |= blamed or dict.fromkeys(sources, str(error))
-            sources = {case: source for case, source in sources.items() if case not in broken}
-
+    built, broken = _build_cases(language, bindings, programs, classes)
     folder = Path(tempfile.mkdtemp(prefix="opdoc-testee-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     write_files(folder, {**bindings, **built, "cases.json": json.dumps(classes)})
@@ -92,5 +81,31 @@ def build_against(
     return find_sdk().build(files, project)
 
 
-def _source(language: DotNetLanguage, class_name: str, program: Program) -> str:
-    return language.frame(f"{language.name}/case.jinja", program, class_name=class_name)
+def _build_cases(
+    language: DotNetLanguage, bindings: Files, programs: Mapping[str, Program], classes: Mapping[str, str]
+) -> tuple[Files, dict[str, str]]:
+    """The assembly of the cases that compile, and the compiler's message for each that does not."""
+    ids = list(programs)
+    groups = [ids[start : start + _CASES_A_FILE] for start in range(0, len(ids), _CASES_A_FILE)]
+    broken: dict[str, str] = {}
+    while groups:
+        files = {f"{classes[group[0]]}.{language.extension}": group for group in groups}
+        sources = {
+            name: language.frame(f"{language.name}/cases.jinja", {classes[case]: programs[case] for case in group})
+            for name, group in files.items()
+        }
+        try:
+            return build_against(language, bindings, sources, _CASES), broken
+        except CompileError as error:
+            if error.by_file.keys().isdisjoint(files):
+                return {}, dict.fromkeys(ids, str(error)) | broken
+            # A file with an error is tried again as a file for each case, so that an error names its case.
+            groups = []
+            for name, group in files.items():
+                if name not in error.by_file:
+                    groups.append(group)
+                elif len(group) > 1:
+                    groups += [[case] for case in group]
+                else:
+                    broken[group[0]] = error.by_file[name]
+    return {}, broken

@@ -1,16 +1,17 @@
 """A program as the statements of an example, with every name and expression resolved."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from opdoc.languages.dotnet import values
 from opdoc.languages.dotnet.language import DotNetLanguage
-from opdoc.languages.dotnet.layout import Expression, call, lay_out, surround
-from opdoc.languages.dotnet.methods import ATTR_TYPES, OP_NAME
+from opdoc.languages.dotnet.layout import Expression, Group, call, lay_out, surround
+from opdoc.languages.dotnet.methods import ATTR_TYPES
 from opdoc.languages.identifiers import camel_case, unique_names
 from opdoc.model import Attr, DType, FunctionName, Shape, TensorValue
 from opdoc.model.program import Input, Node, Operand, Program
 
+_SHORT_ARGUMENT = 60
 # The variables of every example, and what a variable would hide in a language that ignores case.
 _RESERVED = frozenset(
     {"graph", "session", "results", "result", "args", "main", "run", "tuple", "array", "array2D", "ignore", "printfn"}
@@ -100,7 +101,8 @@ class ExampleBuilder:
         syntax = self.syntax
         arguments = values.data_type(syntax, fed.dtype), values.shape(syntax, fed.shape), syntax.string(fed.name)
         made = call(f"{self.graph}{syntax.dot}Placeholder", *arguments)
-        return made if syntax.converts_operations else surround("", made, syntax.index("", "0"))
+        # F# cannot index a call that spans lines.
+        return made if syntax.converts_operations else syntax.index(made.line, "0")
 
     def _call(self, node: Node) -> Expression:
         syntax, method = self.syntax, self.language.method(node.op)
@@ -114,8 +116,6 @@ class ExampleBuilder:
             if isinstance(attr := parameter.member, Attr)
             and node.attrs.get(attr.name, DType.invalid) is not DType.invalid
         }
-        if node.op.is_stateful:  # A resource takes its name from its node.
-            given[OP_NAME] = syntax.string(node.name)
         if syntax.named_argument:
             attrs = [surround(syntax.identifier(name) + syntax.named_argument, value) for name, value in given.items()]
             return call(f"{self.graph}.{method.name}", *inputs, *attrs)
@@ -178,7 +178,7 @@ class ExampleBuilder:
         return values.tensor(self.syntax, value)
 
     def _define(self, type_name: str, name: str, value: Expression, after: str = "") -> str:
-        text = lay_out(value, len(f"{type_name} {name} = "))
+        text = lay_out(_packed(value), len(f"{type_name} {name} = "))
         self.statements.append(Statement(self.syntax.type(type_name), name, text, after))
         return name
 
@@ -190,3 +190,11 @@ class ExampleBuilder:
         (variable,) = unique_names([camel_case(name)], self.taken, ignore_case=True)
         self.taken.add(variable.lower())
         return variable
+
+
+def _packed(value: Expression) -> Expression:
+    """Lets short arguments share lines."""
+    if isinstance(value, str):
+        return value
+    lines = (item.line if isinstance(item, Group) else item for item in value.items)
+    return replace(value, is_packed=all(len(line) <= _SHORT_ARGUMENT for line in lines))

@@ -107,19 +107,23 @@ class DotNetLanguage(Language):
         return {OP_NAME, *self.reserved}
 
     def example(self, program: Program) -> str:
-        return self.frame(f"{self.name}/program.jinja", program).rstrip("\n")
+        return self.frame(f"{self.name}/program.jinja", {"Program": program}).rstrip("\n")
 
-    def frame(self, template: str, program: Program, **variables: object) -> str:
-        """The statements of `program` inside `template`: a whole program for a page, or a method for a testee.
+    def frame(self, template: str, programs: Mapping[str, Program]) -> str:
+        """Programs, by class name, inside `template`: as a whole program for a page, or as methods for a testee.
 
-        They define `graph` and, if it runs, `results`.
+        The statements are the same in both. They define `graph` and, if it runs, `results`.
         """
         from opdoc.languages.dotnet.examples import ExampleBuilder
 
-        example = ExampleBuilder(self, program).build()
-        body = self.context.templates.render(f"{self.name}/example.jinja", example=example).rstrip("\n")
-        imports = self.imports(["System", *["System.Numerics"] * example.uses_complex, *self.namespaces])
-        return self._render(template, example=example, body=body, imports=imports, **variables)
+        examples = {name: ExampleBuilder(self, program).build() for name, program in programs.items()}
+        framed = [
+            (name, self._render(f"{self.name}/example.jinja", example=example).rstrip("\n"), bool(example.run))
+            for name, example in examples.items()
+        ]
+        uses_complex = any(example.uses_complex for example in examples.values())
+        imports = self.imports(["System", *["System.Numerics"] * uses_complex, *self.namespaces])
+        return self._render(template, programs=framed, imports=imports)
 
     @property
     def namespaces(self) -> list[str]:
