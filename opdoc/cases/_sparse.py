@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from opdoc.cases._zeros import zeros
 from opdoc.cases.kit import Array, Builder, array
 
 
@@ -22,6 +23,6 @@ def sparse(dense: Array, mask: Any = None) -> Sparse:
 def patterned(g: Builder, pattern: Any) -> Array:
     """A dense array with a positive sample wherever `pattern` is set."""
     present = np.asarray(pattern, dtype=bool)
-    dense = np.full(present.shape, b"" if g.dtype == object else 0, g.dtype)
+    dense = zeros(g, *present.shape)
     dense[present] = True if g.dtype == bool else g.sample(present.sum(), low=1)
     return dense

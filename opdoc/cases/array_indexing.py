@@ -4,11 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from opdoc.cases._zeros import zeros
 from opdoc.cases.kit import Array, Builder, case, wide
-
-
-def _blank(like: Array, *shape: int) -> Array:
-    return np.full(shape, b"" if like.dtype == object else 0, like.dtype)
 
 
 @case("Slice", dtype="float32")
@@ -53,7 +50,7 @@ def open_ends(g: Builder) -> None:
 @case("StridedSliceGrad", dtype="float32")
 def zero_outside_the_slice(g: Builder) -> None:
     dy = g.sample(2, 2)
-    expected = _blank(dy, 3, 4)
+    expected = zeros(g, 3, 4)
     expected[1:3, 3:0:-2] = dy
     g.expect(g.StridedSliceGrad([3, 4], dy=dy, **_STRIDES), expected)
 
@@ -110,7 +107,7 @@ def _scattered(combine: np.ufunc, tensor: Array, indices: Array, updates: Array)
 @case("ScatterNd", dtype="float32")
 def repeats_are_summed(g: Builder) -> None:
     indices, updates = g.array([[3], [1], [3]], "int32"), g.sample(3)
-    g.expect(g.ScatterNd(indices, updates, [5]), _scattered(np.add, _blank(updates, 5), indices, updates))
+    g.expect(g.ScatterNd(indices, updates, [5]), _scattered(np.add, zeros(g, 5), indices, updates))
 
 
 @case("ScatterNd")

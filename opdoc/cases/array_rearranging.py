@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from opdoc.cases._zeros import zeros
 from opdoc.cases.kit import Array, Builder, case, wide
 
 
@@ -134,7 +135,7 @@ def _framed(x: Array, filler: Any) -> Array:
 @case("Pad", dtype="float32")
 def with_zeros(g: Builder) -> None:
     x = g.sample(2, 2)
-    g.expect(g.Pad(x, [[1, 0], [0, 2]]), _framed(x, b"" if x.dtype == object else 0))
+    g.expect(g.Pad(x, [[1, 0], [0, 2]]), _framed(x, zeros(g)))
 
 
 @case("PadV2", dtype="float32")

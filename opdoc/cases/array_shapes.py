@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from opdoc.cases._zeros import zeros
 from opdoc.cases.kit import Array, Builder, case
 
 
@@ -75,18 +76,14 @@ def vector_is_no_scalar(g: Builder) -> None:
     g.fetch(g.EnsureShape(g.array([1, 2], "int32"), shape=[]))
 
 
-def _zeros(g: Builder, *shape: int) -> Array:
-    return np.full(shape, b"", object) if g.dtype == object else np.zeros(shape, g.dtype)
-
-
 @case("Empty", dtype="float32", sweep="dtype")
 def initialized(g: Builder) -> None:
-    g.expect(g.Empty([2, 3], dtype=g.type, init=True), _zeros(g, 2, 3))
+    g.expect(g.Empty([2, 3], dtype=g.type, init=True), zeros(g, 2, 3))
 
 
 @case("ZerosLike", dtype="float32")
 def same_shape_and_dtype(g: Builder) -> None:
-    g.expect(g.ZerosLike(g.sample(2, 3)), _zeros(g, 2, 3))
+    g.expect(g.ZerosLike(g.sample(2, 3)), zeros(g, 2, 3))
 
 
 @case("OnesLike", dtype="float32")

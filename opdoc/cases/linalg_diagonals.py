@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from opdoc.cases._zeros import zeros
 from opdoc.cases.kit import Array, Builder, case
 
 # The diagonals k = 1, 0 and -1 of a 3x3 matrix, one a row, as flat positions in it. -1 is padding.
@@ -15,10 +16,6 @@ _PACKED = {
 }
 
 
-def _zero(like: Array) -> Any:
-    return b"" if like.dtype == object else like.dtype.type(0)
-
-
 def _with_band(matrix: Array, diagonals: Array, align: str) -> Array:
     result, positions = matrix.copy(), _PACKED[align]
     result.flat[positions[positions >= 0]] = diagonals[positions >= 0]
@@ -28,7 +25,7 @@ def _with_band(matrix: Array, diagonals: Array, align: str) -> Array:
 @case("Diag", "MatrixDiag", dtype="float32")
 def from_a_vector(g: Builder) -> None:
     x = g.sample(3)
-    g.expect(g.op(x), np.where(np.eye(3, dtype=bool), x, _zero(x)))
+    g.expect(g.op(x), np.where(np.eye(3, dtype=bool), x, zeros(g)))
 
 
 @case("DiagPart", dtype="float32")
@@ -82,4 +79,4 @@ def aligned_the_other_way(g: Builder, write: Any) -> None:
 @case("MatrixBandPart", dtype="float32")
 def one_below_and_all_above(g: Builder) -> None:
     x = g.sample(4, 3)
-    g.expect(g.MatrixBandPart(x, 1, -1), np.where(np.tri(4, 3, -2, dtype=bool), _zero(x), x))
+    g.expect(g.MatrixBandPart(x, 1, -1), np.where(np.tri(4, 3, -2, dtype=bool), zeros(g), x))

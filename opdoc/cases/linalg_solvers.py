@@ -219,10 +219,17 @@ def _check_eigenvectors(g: Builder, a: Array, e: Any, v: Any) -> None:
 def of_a_symmetric_matrix(g: Builder, attrs: dict[str, Any]) -> None:
     if not (g.type.is_floating or g.type.is_complex):
         g.skip("eigenvalues are not integers")
-    a = _positive_definite(g)
+    corner = 1j if g.type.is_complex else 1
+    a = g.array([[4, 1, corner], [1, 6, 1], [np.conj(corner), 1, 9]])
     e, v = g.op(a, **attrs)
     g.expect(e, np.linalg.eigvalsh(wide(a)))
     _check_eigenvectors(g, a, e, v)
+
+
+@case("SelfAdjointEigV2", varies="device")
+def in_double_precision(g: Builder) -> None:
+    a = g.array([[4, 1, -1], [1, 6, 0.5], [-1, 0.5, 9]], "float64")
+    _check_eigenvectors(g, a, *g.SelfAdjointEigV2(a))
 
 
 @case("Eig", dtype="float32")

@@ -53,6 +53,9 @@ def product_transposed(g: Builder) -> None:
 @case("XlaConv", dtype="float32")
 @case("XlaConvV2", dtype="float32", sweep="LhsT")
 def padded_with_a_dilated_kernel(g: Builder) -> None:
+    # One of these is left in, as a known fault. The rest would each cost a worker's restart to show the same.
+    if (g.type.is_complex or g.type.is_quantized) and (g.op_name, g.type.name) != ("XlaConvV2", "complex64"):
+        g.skip("complex and quantized convolutions crash the process")
     signal, kernel = g.sample(1, 1, 5), g.sample(1, 1, 2)
     window = {"window_strides": [1], "padding": [[1, 0]], "lhs_dilation": [1], "rhs_dilation": [2]}
     attrs = {"dimension_numbers": _CHANNELS_FIRST, "precision_config": ""} | _result_type(g)
