@@ -95,6 +95,14 @@ def test_beyond_the_original_api(features, name):
     assert features[name] == FEATURES[name]
 
 
+def test_the_unoptimized_config_turns_off_both_optimizers(features):
+    import tensorflow as tf
+
+    options = tf.compat.v1.ConfigProto.FromString(bytes.fromhex(features["unoptimized"])).graph_options
+    assert options.rewrite_options.disable_meta_optimizer
+    assert options.optimizer_options.opt_level == tf.compat.v1.OptimizerOptions.L0
+
+
 @pytest.mark.parametrize("dtype", SMALL_FLOATS, ids=lambda dtype: dtype.name)
 def test_small_floats_convert_as_in_numpy(features, dtype):
     narrow = np.dtype(getattr(ml_dtypes, dtype.name, dtype.name))

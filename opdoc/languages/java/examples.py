@@ -29,6 +29,7 @@ class Example:
     statements: tuple[str, ...]  # They fill the graph called `graph`.
     run: tuple[str, ...]  # The calls on the session's runner.
     is_run: bool
+    is_unoptimized: bool  # Whether the session must leave the graph as it was built.
 
 
 class ExampleBuilder:
@@ -52,7 +53,9 @@ class ExampleBuilder:
         mentioned |= {"List", "Session", "Tensor"} if program.is_run else set()
         mentioned |= {"GraphFunction"} if functions else set()
         imports = names.imports(mentioned, self.java.runtime_package) | self.op_classes
-        return Example(tuple(sorted(imports)), functions, statements, run, program.is_run)
+        return Example(
+            tuple(sorted(imports)), functions, statements, run, program.is_run, any(map(_is_harmed, program.nodes))
+        )
 
     def _function(self, function: Program) -> Function:
         statements = list(self._statements(function, "body"))
@@ -167,6 +170,17 @@ class ExampleBuilder:
                 return self.values.static("GraphFunction", "named", literals.quoted(value.name))
         assert isinstance(value, Program)
         return self.functions[value.name]
+
+
+def _is_harmed(node: Node) -> bool:
+    """Whether TensorFlow's graph optimizer would change what the node is there to show."""
+    op = node.op
+    if op.name.startswith(("StackClose", "TensorArrayClose")):
+        return True  # Later uses are rewritten away, and their errors with them.
+    if op.is_stateful or not op.inputs:
+        return False
+    # It is dropped, or folded into a constant that cannot be loaded.
+    return not op.outputs or ("Dataset" in op.name and all(isinstance(each, TensorValue) for each in node.inputs))
 
 
 def _is_typed(arg: Arg) -> bool:

@@ -19,6 +19,10 @@ public final class Graph implements ExecutionEnvironment, AutoCloseable {
   /** Makes an empty graph. */
   public Graph() {
     this(new Handle("Graph", Native.TF_NewGraph.call(), Native.TF_DeleteGraph::call));
+    try (Call call = new Call()) {
+      // As in Python, an op with no shape function, such as XlaLaunch, gives unknown shapes rather than an error.
+      Native.TF_SetRequireShapeInferenceFns.call(call.use(handle), 0);
+    }
   }
 
   Graph(Handle handle) {

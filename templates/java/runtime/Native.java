@@ -55,6 +55,7 @@ enum Native {
 
   TF_NewGraph(PTR),
   TF_DeleteGraph(VOID, PTR),
+  TF_SetRequireShapeInferenceFns(VOID, PTR, BYTE),
   TF_GraphOperationByName(PTR, PTR, PTR),
   TF_GraphNextOperation(PTR, PTR, PTR),
   TF_GraphGetOpDef(VOID, PTR, PTR, PTR, PTR),

@@ -34,6 +34,16 @@ public final class Session implements AutoCloseable {
     handle = new Handle("Session", pointer, Session::delete);
   }
 
+  /**
+   * Returns a serialized {@code ConfigProto} that runs a graph as it was built. Otherwise TensorFlow rewrites it first,
+   * which drops an op that has an effect but is not marked stateful, and fails on some sources of datasets.
+   */
+  public static byte[] unoptimized() {
+    Proto optimizerOptions = new Proto().number(/* opt_level: L0 */ 3, -1);
+    Proto rewriteOptions = new Proto().number(/* disable_meta_optimizer */ 19, 1);
+    return new Proto().message(10, new Proto().message(3, optimizerOptions).message(10, rewriteOptions)).toBytes();
+  }
+
   /** Starts to describe a run. */
   public Runner runner() {
     return new Runner();

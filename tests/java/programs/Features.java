@@ -21,6 +21,7 @@ public class Features {
       return Seen.run(tf, tf.partitionedCall(List.of(tf.constant(2)), List.of(Integer.class), GraphFunction.named("negate"))
           .output().get(0));
     });
+    Seen.see("unoptimized", () -> HexFormat.of().formatHex(Session.unoptimized()));
     Seen.inGraph("device", tf -> tf.withDevice("/device:CPU:0").withSubScope("a").constant(1).op().device());
     Seen.inGraph("missing device", tf -> Seen.run(tf, tf.withDevice("/device:CPU:9").neg(tf.constant(1))));
     Seen.inGraph("taken names", tf -> {
