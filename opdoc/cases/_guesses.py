@@ -13,7 +13,7 @@ from opdoc.model import Arg, Attr, AttrKind, DType
 
 # The shapes that all of an op's plain data inputs take together.
 LAYOUTS = ((3,), (3, 3), (), (3, 3, 3), (3, 3, 3, 3), (3, 3, 3, 3, 3))
-_OTHER_SHAPES = ((), (3,), (3, 3), (3, 3, 3), (1,), (3, 1), (3, 3, 3, 3), (0,), (0, 0))
+_OTHER_SHAPES = ((), (3,), (3, 3), (3, 3, 3), (1,), (3, 1), (3, 2), (3, 3, 2), (3, 3, 3, 3), (0,), (0, 0))
 
 # Each pattern is matched against the whole name, or against its last words.
 _INTEGER_ROLES = {

@@ -15,7 +15,8 @@ from opdoc.registry.protos import Message, message_class
 MAX_API_DEF_BYTES = 16 * MEGABYTE
 
 _SUFFIXES = (".pbtxt", ".txtpb", ".textproto")
-_BLOCK_START = re.compile(r"""([^"'#]*(?:"(?:[^"\\]|\\.)*+"[^"'#]*)*+:[ \t]*)<<(\w+)[ \t]*(?:#.*)?""")
+# A line whose first "<<" outside strings and comments is followed by a last word.
+_BLOCK_START = re.compile(r"""((?:[^"'#<]|<(?!<)|"(?:[^"\\]|\\.)*+")*+)<<(\w++)[ \t]*+(?:#.*)?""")
 
 # An ApiDef's lists of members, and an OpDef's.
 _MEMBER_FIELDS = {"in_arg": "input_arg", "out_arg": "output_arg", "attr": "attr"}

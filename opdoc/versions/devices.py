@@ -20,7 +20,7 @@ Types = tuple[tuple[str, tuple[str, ...]], ...]
 def kernel_problems(
     op: Op, uses: Sequence[Use], kernels: Kernels, device: str, unless_also: Kernels | None
 ) -> Iterator[tuple[Problem, Sequence[Use]]]:
-    """A kernel that `unless_also` lacks as well is passed over, since the release is not what is at fault."""
+    """A kernel that `unless_also` lacks as well is only noted, since the model must be meant for another device."""
     is_compiled = device != "cpu"
     by_types: dict[Types, list[Use]] = {}
     for use in uses:
@@ -28,7 +28,7 @@ def kernel_problems(
             by_types.setdefault(_types(op, use), []).append(use)
     available = kernels.of(op.name, device)
     for types, affected in by_types.items() if not (is_compiled and op.name in _REWRITTEN) else ():
-        if _accepts(available, types) or (unless_also and not _accepts(unless_also.of(op.name, device), types)):
+        if _accepts(available, types):
             continue
         # Name the attrs that no kernel takes; all that matter, if only their combination is at fault.
         culprits = [pair for pair in types if not _accepts(available, (pair,))]
@@ -36,7 +36,10 @@ def kernel_problems(
         text = f"no {device.upper()} kernel"
         if available:
             text += " for " + " with ".join(f"`{attr}` = `{', '.join(dtypes)}`" for attr, dtypes in culprits)
-        yield Problem("no-kernel", Effect.FAILS, op.name, text), affected
+        if unless_also and not _accepts(unless_also.of(op.name, device), types):
+            yield Problem("no-kernel", Effect.NOTE, op.name, f"{text}, as in the newest release"), affected
+        else:
+            yield Problem("no-kernel", Effect.FAILS, op.name, text), affected
 
 
 def _types(op: Op, use: Use) -> Types:

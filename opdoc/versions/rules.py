@@ -113,8 +113,11 @@ def _unknown_attr(op: Op, name: str, value: Message, written: Op | None) -> Prob
         # By text, so that a NaN equals itself.
         if given is not None and value_text(given) == value_text(attr.default):
             effect, text = Effect.NOTE, f"{unknown}, and harmless at its default {default}"
-        elif any(name in arg.attr_names for arg in origin.inputs):
-            effect, text = Effect.FAILS, f"{unknown}, and the inputs need it to be {_shown(given)}, not {default}"
+        elif any(name in arg.attr_names for arg in (*origin.inputs, *origin.outputs)):
+            effect, text = (
+                Effect.FAILS,
+                f"{unknown}, and the node's tensors need it to be {_shown(given)}, not {default}",
+            )
         else:
             text = f"{unknown}: its value {_shown(given)} is ignored, and the op acts as with {default}"
     return Problem("unknown-attr", effect, op.name, text, name)
