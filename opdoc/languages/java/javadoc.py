@@ -61,6 +61,8 @@ class Javadoc:
         self.description = _render(op.description)
         if not self.description.startswith(("<p>", "<pre>", "<ul>", "<ol>", "<table>", "<blockquote>")):
             self.description = self.description and f"<p>{self.description}"
+        passed = op_class.factories[0].parameters
+        self.parameter_docs = {each.name: _render(documentation(op, each.member)) for each in passed}
         self.deprecated = []
         if op.deprecation:
             replacement = link(op.deprecation.replacement or "")
@@ -89,7 +91,7 @@ class Javadoc:
     def _method(self, prose: list[str], factory: Factory, first: list[str], last: list[str]) -> str:
         defaults = [f"`{attr.name}` is {code(value_text(attr.default or ()))}" for attr in factory.defaulted]
         tags = [*self._type_tags(factory.variables), *first]
-        tags += [f"@param {each.name} {_render(documentation(self.op, each.member))}" for each in factory.parameters]
+        tags += [f"@param {each.name} {self.parameter_docs[each.name]}" for each in factory.parameters]
         tags += ["@param options carries optional attributes values"] * bool(self.op_class.options)
         tags += [f"@return a new instance of {self.op_class.name}", *last]
         note = f"<p>In this overload, {_render(' and '.join(defaults))}." if defaults else ""
