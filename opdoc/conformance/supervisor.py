@@ -19,7 +19,7 @@ from typing import IO, Self
 import psutil
 
 from opdoc.conformance.replies import Lost, Reply, decode_reply
-from opdoc.conformance.testees import REPLY_PREFIX, Launch, empty_folder
+from opdoc.conformance.testees import REPLY_PREFIX, RESTART, Launch, empty_folder
 from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE
 from opdoc.registry.installed import installed_tensorflow
@@ -96,15 +96,13 @@ class _Worker:
             self._is_ready = True
         empty_folder(self._scratch)
         os.truncate(self._log, 0)
-        assert self._process.stdin is not None
-        with contextlib.suppress(BrokenPipeError):
-            self._process.stdin.write(request.encode() + b"\n")
-            self._process.stdin.flush()
+        self._send(request)
         answer = self._wait(self._limits.timeout, self._limits.memory)
         if isinstance(answer, Lost):
             return answer
         try:
-            return decode_reply(json.loads(answer))
+            reply = json.loads(answer)
+            return self._replace_child(reply["died"]) if "died" in reply else decode_reply(reply)
         except (ValueError, KeyError, TypeError) as error:
             self._kill()
             return Lost("crashed", f"the testee's reply makes no sense: {error}")
@@ -140,13 +138,29 @@ class _Worker:
             )
         threading.Thread(target=_collect, args=(self._process.stdout, self._replies), daemon=True).start()
 
+    def _send(self, line: str) -> None:
+        assert self._process.stdin is not None
+        with contextlib.suppress(BrokenPipeError, ValueError):  # It has died or been retired, as `_wait` will find.
+            self._process.stdin.write(line.encode() + b"\n")
+            self._process.stdin.flush()
+
+    def _replace_child(self, exit_status: int) -> Lost:
+        lost = self._crash(exit_status)
+        self._is_ready = False
+        self._send(RESTART)
+        return lost
+
+    def _family(self) -> list[psutil.Process]:
+        process = psutil.Process(self._process.pid)
+        return [process, *process.children(recursive=True)]
+
     def _wait(self, timeout: float, memory: int | None) -> bytes | Lost:
         deadline = time.monotonic() + timeout
         while time.monotonic() < deadline:
             with contextlib.suppress(queue.Empty):
                 return self._replies.get(timeout=_WATCH_INTERVAL) or self._post_mortem()
             with contextlib.suppress(psutil.Error):
-                if memory and psutil.Process(self._process.pid).memory_info().rss > memory * MEGABYTE:
+                if memory and max(process.memory_info().rss for process in self._family()) > memory * MEGABYTE:
                     self._kill()
                     return Lost("crashed", f"stopped at the memory cap of {memory} MB")
         self._kill()
@@ -156,7 +170,9 @@ class _Worker:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(5)
         self._kill()
-        code = self._process.returncode
+        return self._crash(self._process.returncode)
+
+    def _crash(self, code: int) -> Lost:
         ending = f"killed by {signal.Signals(-code).name}" if code < 0 else f"exited with status {code}"
         lines = [line for line in self._log.read_text("utf-8", "replace").splitlines() if line.strip()]
         fatal = [match[1] for line in lines if (match := re.search(r"(?:^F\d{4} |: F )[^\]]*\] (.*)", line))]
@@ -164,7 +180,7 @@ class _Worker:
 
     def _kill(self) -> None:
         with contextlib.suppress(psutil.Error):
-            for child in psutil.Process(self._process.pid).children(True) if self._process.poll() is None else ():
+            for child in self._family()[1:] if self._process.poll() is None else ():
                 child.kill()
         self._process.kill()
         self._process.wait()

@@ -18,6 +18,9 @@ stdin ends, it reads a line holding a case id, runs that program in a new graph 
     TENSOR is {"dtype": 1, "shape": [2, 3], "data": BASE64}, with the bytes as TensorFlow holds them,
            or {"dtype": 7, "shape": [2], "strings": [BASE64, ...]}.
 
+A testee that runs cases in a child process may report the child's end as `{"died": EXIT_STATUS}`. It is then sent the
+line `restart`, and replies `{}` once it is ready again.
+
 The judge finds nodes by the graph's structure, so only placeholders need their names from the program.
 """
 
@@ -27,6 +30,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 REPLY_PREFIX = "@opdoc "
+RESTART = "restart"
 
 
 @dataclass(frozen=True)
