@@ -98,7 +98,7 @@ def search(case: Case, ops: Mapping[str, Op], attempt: Callable[[Case], Refusal 
         is_new = complaint not in complaints
         complaints.add(complaint)
         repeats = 0 if is_new else repeats + 1
-        for step, neighbour in _neighbours(candidate, ops, refusal.message, is_new):
+        for step, neighbour in _neighbours(candidate, ops, refusal, is_new):
             if neighbour not in queued:
                 queued.add(neighbour)
                 heapq.heappush(queue, (cost + step, len(queued), neighbour))
@@ -106,7 +106,7 @@ def search(case: Case, ops: Mapping[str, Op], attempt: Callable[[Case], Refusal 
 
 
 def _neighbours(
-    case: Case, ops: Mapping[str, Op], message: str, is_new: bool
+    case: Case, ops: Mapping[str, Op], refusal: Refusal, is_new: bool
 ) -> Iterator[tuple[float, tuple[int, ...]]]:
     """Each guess that differs in one pick, with a cost that is low if the refusal points to that pick."""
     assert isinstance(case.write, _Guess)
@@ -114,6 +114,7 @@ def _neighbours(
         case.build(ops)
     except NotApplicable:
         return
+    message = refusal.message
     choices, ranks = case.write.choices, _RANKS.search(message)
     picks = [choice.pick for choice in choices]
     blamed = _BLAMED.search(message)
@@ -127,6 +128,8 @@ def _neighbours(
             is_asked_for = ranks is not None and change == list(ranks.groups())
             if pick != choice.pick and (is_new or is_asked_for):
                 step = 0.1 if is_asked_for else 0.3 if is_named else 0.2 if position == 0 and not any(picks) else 1
+                # Keep a rank that nobody complained about, and stay away from what crashed.
+                step += 0 if is_asked_for else refusal.is_loss + 0.2 * (len(set(change)) > 1)
                 changed = [*picks[:position], pick, *picks[position + 1 :]]
                 yield step + pick / 100, tuple(np.trim_zeros(changed, "b"))
 

@@ -47,7 +47,8 @@ class _Convention:
     @staticmethod
     def of(target: Language) -> "_Convention":
         signature = target.signature(Op("Probe", attrs=(Attr("knob", AttrKind.INT, default=0),)))
-        positional = re.split(r"[(,]\s*\*,", signature)[0]
+        # Python's keyword-only parameters follow a bare star, and Java's options follow the first declaration.
+        positional = re.split(r"[(,]\s*\*,|\);", signature)[0]
         trailing = re.search(r"knob.*?\b((?:op)?name)\b", positional, re.DOTALL | re.IGNORECASE)
         return _Convention("knob" in positional, trailing[1] if trailing else "")
 
@@ -133,17 +134,20 @@ def _result_breaks(before: _Call, after: _Call) -> Iterator[str]:
     if before.op.outputs == after.op.outputs:
         return
     old, new = before.target.outputs(before.op), after.target.outputs(after.op)
+    # Python returns one output as it is, and several as a tuple. In Java, an op with one output is an operand.
+    is_python, is_java = (after.target.name == name for name in ("python", "java"))
+    if is_python and len(old) == len(new) == 1:
+        new = dict(zip(old, (Member(next(iter(old.values())).name, item.type) for item in new.values()), strict=True))
     for name, member in old.items():
         if name not in new:
-            if len(old) > 1 or len(new) != 1 or member.name != next(iter(new.values())).name:
-                yield f"the output `{name}` is gone"
+            yield f"the output `{name}` is gone"
         elif member.name != new[name].name:
             yield f"the output `{name}` is now reached as `{new[name].name}`"
         elif _without_type_arguments(member.type) != _without_type_arguments(new[name].type):
             yield f"the output `{name}` was `{member.type}` and is `{new[name].type}`"
-    if after.target.name == "python" and len(old) > 1 and old.keys() <= new.keys() and list(old) != list(new):
-        yield f"the result unpacks as `{', '.join(new)}`"
-    if after.target.name == "java" and len(old) == 1 < len(new):
+    if is_python and old and old.keys() <= new.keys() and list(old) != list(new):
+        yield f"the result is now the tuple `({', '.join(new)})`"
+    if is_java and len(old) == 1 < len(new):
         yield "the op is no longer an `Operand`"
     if _type_parameters(before) != _type_parameters(after):
         yield f"the result has {_type_parameters(after)} type parameters, where it had {_type_parameters(before)}"

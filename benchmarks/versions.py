@@ -1,0 +1,50 @@
+"""`opdoc diff`, and `opdoc check` on a graph of 100,000 nodes."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.harness import OPDOC, Row, best_time, import_time, run
+from opdoc.registry.protos import Message, message_class
+
+NODES = 100_000
+
+# The other way to find out whether a graph loads.
+_LOAD = (
+    "import sys, tensorflow as tf; graph_def = tf.compat.v1.GraphDef.FromString(open(sys.argv[1], 'rb').read())\n"
+    "with tf.Graph().as_default(): tf.import_graph_def(graph_def)"
+)
+
+
+def large_graph(nodes: int) -> Message:
+    """A chain of layers, each with weights of its own."""
+    graph = message_class("GraphDef")(versions={"producer": 2474})
+    floats = {"T": {"type": 1}}
+    last = graph.node.add(name="x", op="Placeholder", attr={"dtype": {"type": 1}}).name
+    for layer in range(nodes // 4):
+        tensor = {"dtype": 1, "tensor_shape": {"dim": [{"size": 2}] * 2}, "float_val": [layer, 1, 2, 3]}
+        graph.node.add(name=f"w{layer}", op="Const", attr={"dtype": {"type": 1}, "value": {"tensor": tensor}})
+        graph.node.add(name=f"m{layer}", op="MatMul", input=[last, f"w{layer}"], attr=floats | {"grad_a": {"b": False}})
+        graph.node.add(name=f"a{layer}", op="AddV2", input=[f"m{layer}", last], attr=floats)
+        last = graph.node.add(name=f"r{layer}", op="Relu", input=[f"a{layer}"], attr=floats).name
+    return graph
+
+
+def measure() -> Iterator[Row]:
+    def diff(**options: object) -> None:
+        run(*OPDOC, "diff", "2.15", "2.22", **options)
+
+    def cold_diff() -> None:
+        with tempfile.TemporaryDirectory() as cache:
+            diff(env=os.environ | {"OPDOC_CACHE": cache})
+
+    yield Row("`opdoc diff 2.15 2.22`", best_time(diff, 5), "an import", import_time(), limit=0.1)
+    yield Row("the same, cold cache", best_time(cold_diff), "an import", import_time(), limit=1)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "graph.pb")
+        path.write_bytes(large_graph(NODES).SerializeToString())
+        ours = best_time(lambda: run(*OPDOC, "check", path, "--against", "2.15"))
+        loading = best_time(lambda: run(sys.executable, "-c", _LOAD, path), 1)
+        yield Row(f"`opdoc check`, {NODES:,} nodes, every release", ours, "loading it in one TensorFlow", loading)
