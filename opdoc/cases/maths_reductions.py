@@ -109,7 +109,7 @@ def exact_on_a_short_row(g: Builder) -> None:
     g.expect(g.ApproxTopK(x, k=2), _largest(x, 2))
 
 
-@case("ApproxTopK")
+@case("ApproxTopK", needs="xla")
 def smallest_of_each_column(g: Builder) -> None:
     x = g.sample(4, 2)
     g.expect(g.op(x, k=2, reduction_dimension=0, is_max_k=False), (np.sort(x, 0)[:2], np.argsort(x, 0)[:2]))

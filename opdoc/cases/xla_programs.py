@@ -183,8 +183,20 @@ def one_replica_gets_the_whole_sum(g: Builder) -> None:
     g.expect(g.XlaReduceScatter(x, [[0]], 0, reduce_op="Add"), x)
 
 
-@case("XlaSend", "XlaRecv", needs="xla")
+_NO_CHANNELS = "XLA's CPU backend cannot send or receive"
+
+
+def _send_and_receive(g: Builder, x: Any) -> Any:
+    g.XlaSend(x, tensor_name="channel")
+    return g.XlaRecv(dtype="float32", tensor_name="channel", shape=[2])
+
+
+@case("XlaSend", "XlaRecv", not_on={"cpu": _NO_CHANNELS})
 def through_a_named_channel(g: Builder) -> None:
     x = g.sample(2)
-    g.XlaSend(x, tensor_name="channel")
-    g.expect(g.XlaRecv(dtype="float32", tensor_name="channel", shape=[2]), x)
+    g.expect(_send_and_receive(g, x), x)
+
+
+@case("XlaSend", "XlaRecv", not_run=_NO_CHANNELS)
+def both_ends_in_a_graph(g: Builder) -> None:
+    _send_and_receive(g, g.placeholder("float32", [2]))
