@@ -21,7 +21,10 @@ _NO_KERNEL = re.compile(
 )
 # These register a kernel that does nothing, for oneDNN to replace. TensorFlow turns oneDNN on for only some processors.
 _ONEDNN_STUB = re.compile(r"Missing 0-th output from \{\{node Quantized")
-_REFUSAL = re.compile(r"tf2xla conversion failed|[Uu]nsupported|not supported|not implemented|[Uu]nhandled")
+_REFUSAL = re.compile(
+    r"tf2xla conversion failed|[Uu]nsupported|not supported|not implemented|[Uu]nhandled"
+    r"|cannot be converted to a boolean"
+)
 _SESSION_PREAMBLE = re.compile(r"\AGraph execution error:.*?\nNode: '[^\n]*'\n", re.DOTALL)
 _TRAILER = re.compile(
     r"Stack trace for op|Original stack trace|The op is created at|Python Code Location|File \"|Registered devices:"
