@@ -47,15 +47,6 @@ def of_a_number(g: Graph, name: str, body: Callable[[Graph, Any], Any]) -> Progr
     return g.function(name, body, x=NUMBER)
 
 
-def flatten(g: Graph) -> Program:
-    """A function from a dataset of datasets of numbers to all the numbers."""
-
-    def body(f: Graph, shards: Any) -> Any:
-        return f.FlatMapDataset(shards, [], f=f.function("same", lambda _, shard: shard, shard="variant"), **NUMBERS)
-
-    return g.function("flatten", body, shards="variant")
-
-
 def and_experimental(*names: str) -> tuple[str, ...]:
     """Many dataset ops keep an older twin under this prefix."""
     return (*names, *(f"Experimental{name}" for name in names))

@@ -131,16 +131,18 @@ def doubles_a_batch(g: Builder) -> None:
 
 @case("Batch", dtype="float32")
 def pads_to_an_allowed_size(g: Builder) -> None:
-    x = g.array([1, 2, 3])
+    x = g.sample(3)
     sizes = {"max_batch_size": 4, "allowed_batch_sizes": [4]}
     batch = g.Batch([x], num_batch_threads=1, batch_timeout_micros=0, grad_timeout_micros=0, **sizes)
-    g.expect(batch.batched_tensors, [[1, 2, 3, 1]])
+    g.expect(batch.batched_tensors, [x[[0, 1, 2, 0]]])
 
 
 @case("Unbatch", dtype="float32")
-def rows_of_one_caller(g: Builder) -> None:
-    batch = g.sample(3, 2)
-    g.expect(g.Unbatch(batch, [[7, 0, 1], [8, 1, 3]], 8, timeout_micros=1_000_000), batch[1:])
+def each_caller_gets_its_rows(g: Builder) -> None:
+    batch, shared = g.sample(3, 2), {"timeout_micros": 10_000_000, "shared_name": "unbatcher"}
+    first = g.Unbatch(batch, [[7, 0, 1], [8, 1, 3]], 7, **shared)
+    second = g.Unbatch(batch[:0], np.empty((0, 3), np.int64), 8, after=[first], **shared)
+    g.expect([first, second], [batch[:1], batch[1:]])
 
 
 @case("UnbatchGrad", dtype="float32")
