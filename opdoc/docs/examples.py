@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from opdoc.cases import callable_ops, cases_by_op
-from opdoc.cases.kit import Case, CaseError, NotApplicable
+from opdoc.cases.kit import Case
 from opdoc.conformance.results import Result
 from opdoc.docs.highlight import highlight
 from opdoc.docs.site import Site
@@ -45,7 +45,7 @@ class Examples:
                 continue  # Inputs that were only guessed may well be wrong.
             try:
                 program = case.build(self._ops).program
-            except (NotApplicable, CaseError):  # The case was written for another version of the op.
+            except Exception:  # It was written for another version of the op, or for another op of the same name.
                 continue
             return Example(case.name, self._listings(program, rows), _outputs(program, rows), _caveat(case))
         return None

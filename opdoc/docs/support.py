@@ -60,18 +60,13 @@ class OpSupport:
 
 class Support:
     def __init__(self, results: Sequence[Results], kernels: Mapping[str, Kernels]) -> None:
-        """`kernels` has the devices whose kernels are known. A later run of an op replaces an earlier one."""
-        runs: dict[tuple[str, str, str], list[Result]] = {}
-        for run in results:
-            latest = defaultdict(list)
-            for row in run.rows:
-                latest[row.op, row.device, row.language].append(row)
-            runs |= latest
+        """`kernels` has the devices whose kernels are known. A later run of a case replaces an earlier one."""
+        latest = {(row.op, row.case, row.device, row.language): row for run in results for row in run.rows}
         self.results: dict[str, list[Result]] = defaultdict(list)
-        for (op, *_), rows in runs.items():
-            self.results[op] += rows
+        for row in latest.values():
+            self.results[row.op].append(row)
         self.kernels = kernels
-        known = {*kernels, *(device for _, device, _ in runs)}
+        known = {*kernels, *(row.device for row in latest.values())}
         self.devices = {device: title for device, title in DEVICES.items() if device in known}
 
     def of(self, op: Op) -> OpSupport:

@@ -1,0 +1,134 @@
+"""The site: beside tensorflow-docs, on a registry ten times the size, and its search."""
+
+import contextlib
+import shutil
+import site
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from benchmarks.harness import OPDOC, Row, run
+from opdoc.cache import cache_folder
+from opdoc.registry import installed_registry
+
+_PEER = "tensorflow-docs==2025.2.19.33219"
+_PEER_JOB = """
+import tensorflow as tf
+from tensorflow_docs.api_generator import generate_lib
+
+generate_lib.DocGenerator(
+    root_title="raw_ops", py_modules=[("raw_ops", tf.raw_ops)], base_dir=tf.__path__[0], code_url_prefix=""
+).build("out")
+"""
+_QUERIES = ("m", "mat", "matmul", "tf.linalg.matmul", "sparse segment", "inverse of a matrix", "cholseky")
+# The time from a keystroke to its laid-out list, for the slowest query. The first one has to load the index too.
+_TIME_SEARCH = """async (queries) => {
+  const input = document.querySelector(".search input");
+  const list = document.querySelector("#hits");
+  const times = [];
+  for (const query of queries) {
+    const start = performance.now();
+    const shown = new Promise((done) => new MutationObserver(done).observe(list, { childList: true }));
+    input.value = query;
+    input.focus();
+    input.dispatchEvent(new Event("input"));
+    await shown;
+    list.offsetHeight;
+    times.push((performance.now() - start) / 1000);
+  }
+  return [times[0], Math.max(...times.slice(1))];
+}"""
+_FRAME = 1 / 60
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def measure() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        run(*OPDOC, "conform", "--json", folder / "results.json")
+        whole = (*OPDOC, "site", "--results", folder / "results.json", "-o", "out")
+        ours, peer = _best_cost(whole, 3), _best_cost((_peer_python(), "-c", _PEER_JOB), 2)
+        job = "`opdoc site`, with results"
+        yield Row(job, ours.seconds, "`tensorflow-docs` on `tf.raw_ops`", peer.seconds, 1 / 3)
+        yield Row(f"{job}: memory of all its processes", ours.megabytes, "the limit", 500, 1, "MB")
+
+        run(*whole, cwd=folder)
+        size = sum(file.stat().st_size for file in (folder / "out").rglob("*")) / 1e6
+        yield Row(f"{job}: size on disk", size, "the limit", 500, 1, "MB")
+        first, slowest = _search_times(folder / "out")
+        yield Row("site search, first keystroke (loads the index)", first, "a frame at 60 Hz", _FRAME)
+        yield Row("site search, slowest later keystroke", slowest, "a frame at 60 Hz", _FRAME)
+
+        # Copies have no cases, so the originals are renamed too: both sizes then do the same work for each op.
+        small, large = (_best_cost((*OPDOC, "site", "--ops", _copies(folder, n), "-o", "out"), 2) for n in (1, 10))
+        job, peer_name = f"`opdoc site`, {10 * len(installed_registry()):,} ops", "a tenth of them"
+        yield Row(job, large.seconds, peer_name, small.seconds, 11)
+        yield Row(f"{job}: memory", large.megabytes, peer_name, small.megabytes, 11, "MB")
+
+
+def _best_cost(command: tuple[object, ...], repeats: int) -> Cost:
+    """The shortest time of a few runs, each into an empty folder; and the memory of one more, which is watched."""
+    return Cost(min(_cost(command, 0).seconds for _ in range(repeats)), _cost(command, 0.05).megabytes)
+
+
+def _cost(command: tuple[object, ...], interval: float) -> Cost:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
+        start, peak = time.perf_counter(), 0
+        process = psutil.Popen(list(map(str, command)), cwd=folder, stdout=log, stderr=log)
+        while interval and process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                # The proportional set size counts a page that forked workers share once.
+                peak = max(peak, sum(one.memory_full_info().pss for one in (process, *process.children(True))))
+            time.sleep(interval)
+        if status := process.wait():
+            log.seek(0)
+            sys.stderr.buffer.write(log.read()[-4000:])
+            raise subprocess.CalledProcessError(status, process.args)
+        return Cost(time.perf_counter() - start, peak / 1e6)
+
+
+def _peer_python() -> Path:
+    """An environment for tensorflow-docs, made when first needed. It borrows this one's TensorFlow."""
+    environment = cache_folder() / "benchmarks" / _PEER.replace("==", "-")
+    python = environment / "bin" / "python"
+    if not (environment / "ready").exists():
+        run(sys.executable, "-m", "venv", "--clear", environment)
+        next(environment.glob("lib/*/site-packages")).joinpath("opdoc.pth").write_text(site.getsitepackages()[0])
+        run(python, "-m", "pip", "install", _PEER)
+        (environment / "ready").touch()
+    return python
+
+
+def _copies(folder: Path, count: int) -> Path:
+    """An OpList with `count` renamed copies of every installed op, prose included."""
+    registry = installed_registry()
+    op_list = type(registry.op_list)()
+    for number in range(count):
+        for name in registry:
+            op_list.op.append(registry.op_def(name))
+            op_list.op[-1].name = f"{name}Copy{number}"
+    path = folder / f"copies-{count}.binpb"
+    path.write_bytes(op_list.SerializeToString())
+    return path
+
+
+def _search_times(folder: Path) -> tuple[float, float]:
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        runs = []
+        for _ in range(3):
+            page.goto((folder / "index.html").as_uri())
+            runs.append(page.evaluate(_TIME_SEARCH, _QUERIES))
+        return min(first for first, _ in runs), min(slowest for _, slowest in runs)
