@@ -54,6 +54,8 @@ dialect_option = click.option(
     default="opdoc",
     help="emgu gives .NET signatures as Emgu TF publishes them, some of which cannot be called.",
 )
+title_option = click.option("--title", metavar="TEXT", help="The site's name.")
+logo_option = click.option("--logo", type=PATH, metavar="FILE", help="An image for the site's header and tab.")
 
 
 def registry_options(command: Command) -> Command:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from opdoc.cli.options import PATH, context_options, language_option, output_option
+from opdoc.cli.options import PATH, context_options, language_option, logo_option, output_option, title_option
 from opdoc.languages.base import Context
 from opdoc.progress import status
 
@@ -13,8 +13,17 @@ from opdoc.progress import status
 @output_option("DIR", "Gets bindings/, conformance.json and site/.")
 @language_option()
 @click.option("--cases", "case_files", type=PATH, multiple=True, metavar="PATH", help="A file or folder of your cases.")
+@title_option
+@logo_option
 @context_options
-def command(context: Context, output: Path, languages: tuple[str, ...], case_files: tuple[Path, ...]) -> None:
+def command(
+    context: Context,
+    output: Path,
+    languages: tuple[str, ...],
+    case_files: tuple[Path, ...],
+    title: str | None,
+    logo: Path | None,
+) -> None:
     """Write the bindings, execute every op on the CPU, and build the site that shows the results."""
     from opdoc.bindings import write_bindings
     from opdoc.cli.conforming import conform
@@ -28,7 +37,7 @@ def command(context: Context, output: Path, languages: tuple[str, ...], case_fil
     status("[2/3] Executing them on the CPU")
     results = conform(context, Settings(), Selection(case_files), output / "conformance.json")
     status("[3/3] Building the site")
-    build_site(context, output / "site", [results])
+    build_site(context, output / "site", [results], title=title, logo=logo, cases=case_files)
 
     executed = len({row.op for row in results.rows if row.is_executed})
     findings = sum(row.is_finding for row in results.rows)

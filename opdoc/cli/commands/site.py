@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from opdoc.cli.options import PATH, context_options, dialect_option, output_option
+from opdoc.cli.options import PATH, context_options, dialect_option, logo_option, output_option, title_option
 from opdoc.languages.base import Context
 
 _EXAMPLES = """\b
@@ -16,8 +16,8 @@ Examples:
 @output_option("DIR", "The site goes here; open DIR/index.html.")
 @click.option("--results", type=PATH, multiple=True, metavar="FILE", help="Show what `opdoc conform --json` found.")
 @click.option("--cases", type=PATH, multiple=True, metavar="PATH", help="Your own cases, which supply examples.")
-@click.option("--title", metavar="TEXT", help="The site's name.")
-@click.option("--logo", type=PATH, metavar="FILE", help="An image for the header and the browser's tab.")
+@title_option
+@logo_option
 @click.option("--serve", is_flag=True, help="Then preview the site on 127.0.0.1.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="For --serve.  [default: a free one]"
