@@ -17,7 +17,7 @@ Linker = Callable[[str, str], str]
 # `MatMul` and `Conv2D` can only be ops, but `Add` and `If` are words unless the sentence says otherwise.
 OP_NAME = re.compile(r"(?<![\w.])([A-Z][a-z]+[A-Z\d]\w*|[A-Z]{2,}[a-z\d]\w*|(?<=[Uu]se )[A-Z]\w+|[A-Z]\w+(?= op))")
 _URL = re.compile(r"""(https?://[^\s<>"]*[^\s<>".,;:)\]'])""")
-_LINE_BREAK = re.compile(r"(?<=\S)\n(?=[A-Za-z`])")  # One that cannot start a new block.
+_LINE_BREAK = re.compile(rf"(?<=\S)\n(?=[A-Za-z`])(?!{markup.ASSIGNMENT})")  # One that cannot start a new block.
 _WRAPPERS = {
     "table_open": '<div class="scroll" tabindex="0"><table>',
     "table_close": "</table></div>",

@@ -9,12 +9,32 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 _FENCE = re.compile(r"( *)(`{3,})([\w+-]*)\s*")
-_INLINE_MATH = re.compile(r"\\\\?\((.{1,2000}?)\\\\?\)|(?<![\w$])\$([^\s$](?:[^$\n]{0,200}[^\s$])?)\$(?![\w$])", re.S)
+_INLINE_MATH = re.compile(
+    r"\\\\?\((.{1,2000}?)\\\\?\)"
+    r"|(?<![\w$])\$([^\s$](?:[^$\n]{0,200}[^\s$])?| (?:(?![a-z]{2})[^$\n]){1,80} )\$(?![\w$])",
+    re.S,
+)
 _DISPLAY_MATH = re.compile(r"\$\$(.{1,4000}?)\$\$|\\\\\[(.{1,4000}?)\\\\\]", re.S)
 _PRODUCT = re.compile(r"(?<=[\w)\]])\*+(?=[\w(\[])")
 _PLAIN = re.compile(
     r"""(?=[A-Za-z`])(?:[A-Za-z0-9 ,.;:()"'/=+-]|(?<=[a-z0-9])_(?=[a-z0-9])|`[^`\n ][^`\n]*(?<! )`(?!`))*"""
 )
+ASSIGNMENT = r"[A-Za-z]\S{0,80} (?:[-+*]?=|<-) "  # How a line of pseudo-code starts.
+
+# The habits of TensorFlow's authors, and the Markdown that says the same. A figure is a link, so nothing is fetched.
+_IDIOMS = [
+    (re.compile(pattern, re.MULTILINE), replacement)
+    for pattern, replacement in (
+        (r'^<div [^<>]*>\s*<img [^<>]*?src=.(https://[\w./-]+)[^<>]*>\s*</div>', r"[See the figure.](\1)"),
+        (r"^@compatibility\((\w+)\)$", r"\n**Compatibility with \1:**"),
+        (r"^(@end_compatibility|</div>)$", ""),
+        (r"<b>(`\w+`)</b>", r"**\1**"),
+        (rf"<br>\n|(?<=\S)\n(?={ASSIGNMENT})", "  \n"),
+        (r"\]\n\((?=https://)", "]("),
+        (r"\[(https://[\w./-]+)\]\(([\w ]+)\)", r"[\2](\1)"),
+    )
+]
+_FENCED = re.compile(r"(?ms)(^(`{3,})[^\n]*\n.*?^\2$)")
 
 
 def is_plain(paragraph: str) -> bool:
@@ -24,7 +44,11 @@ def is_plain(paragraph: str) -> bool:
 
 def parse(markdown: str) -> list[Token]:
     """markdown-it's block tokens. Inline ones include `math_inline` and `math_display`, whose content is TeX."""
-    return parser().parse(_repair_code_blocks(markdown))
+    parts = _FENCED.split(_repair_code_blocks(markdown))
+    for pattern, replacement in _IDIOMS:
+        parts[::3] = [pattern.sub(replacement, text) for text in parts[::3]]
+    del parts[2::3]  # Each fence's marker.
+    return parser().parse("".join(parts))
 
 
 @cache

@@ -25,6 +25,14 @@ PROSE = Prose(lambda name, shown: f"[{shown}]" if name in OPS else shown)
         ("[MatMul](https://example.com/?a&b)", '<p><a href="https://example.com/?a&amp;b">MatMul</a></p>'),
         ("See https://example.com/a.", '<p>See <a href="https://example.com/a">https://example.com/a</a>.</p>'),
         ("[x](javascript:go()) <b>", "<p>[x](javascript:go()) &lt;b&gt;</p>"),
+        ("Update:\nm = m + g\nv = v - m", "<p>Update:<br>m = m + g<br>v = v - m</p>"),
+        ("@compatibility(c)\nAlike.\n@end_compatibility", "<p><strong>Compatibility with c:</strong>\nAlike.</p>"),
+        (
+            '<div style="">\n<img src="https://example.com/a.png" alt>\n</div>',
+            '<p><a href="https://example.com/a.png">See the figure.</a></p>',
+        ),
+        ("```\n</div>\n```", '<pre tabindex="0"><code>&lt;/div&gt;</code></pre>'),
+        ("Pay 5 $ now and 6 $ later", "<p>Pay 5 $ now and 6 $ later</p>"),
         ("# Title", "<h3>Title</h3>"),
     ],
 )
