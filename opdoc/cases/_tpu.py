@@ -4,6 +4,7 @@ import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from opdoc.cases._wire import message
 from opdoc.cases.kit import Array, Builder
 
 # The optimizers' fields in OptimizationParameters, by their names in the ops that load and retrieve a table.
@@ -34,20 +35,9 @@ def replicated(g: Builder, inputs: Sequence[Array], body: Callable[[Any], Any]) 
 
 def embedding_config(cores: int, optimizer: str = "StochasticGradientDescent") -> bytes:
     """A TPUEmbeddingConfiguration for training on one host, with one table and one feature that looks it up."""
-    parameters = _message({OPTIMIZERS[optimizer]: b"", 13: _message({1: LEARNING_RATE})})
-    table = _message({1: b"table", 2: ROWS, 3: WIDTH, 5: parameters})
-    feature = _message({1: b"feature", 3: bytes([BATCH])})
-    return _message({1: table, 2: 2, 4: 1, 5: cores, 10: feature})
-
-
-def _message(fields: dict[int, bytes | int | float]) -> bytes:
-    """Protobuf's wire format, for numbers and lengths under 128. Its classes for this would import TensorFlow."""
-    encoded = b""
-    for number, value in sorted(fields.items()):
-        if isinstance(value, bytes):
-            wire_type, payload = 2, bytes([len(value)]) + value
-        else:
-            wire_type, payload = (5, struct.pack("<f", value)) if isinstance(value, float) else (0, bytes([value]))
-        tag = number << 3 | wire_type
-        encoded += bytes([tag] if tag < 128 else [tag & 127 | 128, tag >> 7]) + payload
-    return encoded
+    learning_rate = b"\x0d" + struct.pack("<f", LEARNING_RATE)  # Field 1, a float.
+    accumulation = 2 if optimizer == "StochasticGradientDescent" else 1  # Off or on, as tf.tpu's optimizers have it.
+    parameters = message({OPTIMIZERS[optimizer]: b"", 13: learning_rate, 17: accumulation})
+    table = message({1: b"table", 2: ROWS, 3: WIDTH, 5: parameters})
+    feature = message({1: b"feature", 3: [BATCH]})
+    return message({1: table, 2: 2, 4: 1, 5: cores, 10: feature})

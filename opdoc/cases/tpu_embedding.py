@@ -91,7 +91,7 @@ def round_trip(g: Builder, cores: int) -> None:
 
 @_for_each_tpu("LoadAllTPUEmbeddingParameters", "RetrieveAllTPUEmbeddingParameters")
 def all_tables(g: Builder, cores: int) -> None:
-    table, unused = g.sample(ROWS, WIDTH), g.array(np.zeros((0, WIDTH)))
+    table, unused = g.sample(ROWS, WIDTH), g.array([])
     attrs = {"config": embedding_config(cores), "num_shards": 1, "shard_id": 0}
     g.ConfigureTPUEmbedding(config=attrs["config"])
     g.LoadAllTPUEmbeddingParameters([table], *[[unused]] * 7, **attrs)

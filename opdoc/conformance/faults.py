@@ -43,7 +43,8 @@ class KnownFaults:
         case_id = f"{result.op}/{result.case}"
         listed = [f for f in self._faults.get(result.op, ()) if f.device == result.device and f.covers(case_id)]
         # The TPU devices share XLA's front end, and so may or may not show its faults.
-        shared = [f for f in self._faults.get(result.op, ()) if f.device == "xla" and result.device.startswith("tpu")]
+        upstream = {"tpu-lowered": ("xla",), "tpu": ("xla", "tpu-lowered")}.get(result.device, ())
+        shared = [fault for fault in self._faults.get(result.op, ()) if fault.device in upstream]
         for fault in (*listed, *(fault for fault in shared if fault.covers(case_id))):
             if result.is_finding and fault.message in result.reason:
                 return replace(result, status="known-fault", reason=f"{fault.why} ({fault.message})")

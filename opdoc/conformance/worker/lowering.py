@@ -76,8 +76,6 @@ def run_lowered(example: Example, job: Job) -> Reply:
     module, fed, dtypes = (job["lowered"][key] for key in ("module", "fed", "dtypes"))
     if re.search(r"stablehlo\.(all_to_all|collective_permute|reduce_scatter|replica_id)", module):
         return {"not_run": "it needs replicas"}  # Some of these would crash the CPU's runtime.
-    if "stablehlo.set_dimension_size" in module:
-        return {"not_run": "it has dynamic shapes"}
     parameters, results = _signature(module)
     arguments = _marked(example.values())
     # Variables come last on both sides. A case assigns each before it reads it.
@@ -93,6 +91,8 @@ def run_lowered(example: Example, job: Job) -> Reply:
             platforms=["CPU"],
         )
     except tf.errors.OpError as error:
+        if "Module has dynamic shapes" in error.message:
+            return {"not_run": "it has dynamic shapes"}
         return {"not_run": re.sub(r"/\S+\.py:[\d:]+ ", "", error.message)}  # Without the paths of this machine.
     return encode_values(outputs[: len(dtypes)])
 
