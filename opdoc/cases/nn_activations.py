@@ -16,7 +16,7 @@ def elu(x: Array, alpha: float = 1.0) -> Array:
 
 ACTIVATIONS: dict[str, Activation] = {
     "Elu": elu,
-    "LeakyRelu": lambda x: np.where(x > 0, x, 0.2 * x),
+    "LeakyRelu": lambda x: np.where(x > 0, x, np.float32(0.2) * x),  # A float attr has 32 bits.
     "Relu": lambda x: np.maximum(x, 0),
     "Relu6": lambda x: np.minimum(np.maximum(x, 0), 6),
     "Selu": lambda x: 1.0507009873554805 * elu(x, 1.6732632423543772),

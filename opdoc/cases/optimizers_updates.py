@@ -155,8 +155,6 @@ SPARSE_ROWS = [2, 0]
 
 
 def check_step(g: Builder, rule: Rule, columns: tuple[int, ...] = (), **attrs: bool) -> None:
-    if g.type.is_integer or g.type.is_quantized:
-        g.skip("the update has fractional steps")
     args = g.ops[g.op_name].inputs
     rows = SPARSE_ROWS if "Sparse" in g.op_name else [0, 1, 2]
     state = {

@@ -1,5 +1,7 @@
 """Converting between floats and quantized tensors that carry their range, and from one range to another."""
 
+import struct
+
 import numpy as np
 
 from opdoc.cases._quantization import Ranged, check_decodes_to, decode
@@ -104,6 +106,9 @@ def passes_through_and_finds_the_range(g: Builder) -> None:
 
 
 @case("CalibrationStatisticsSaver")
-def takes_a_range_and_a_histogram(g: Builder) -> None:
+def writes_the_range_to_a_file(g: Builder) -> None:
     statistics = [g.array(-1.5), g.array(4), g.array([], "int64")]
-    g.op(statistics, ids=["layer"], calibration_methods=[1], output_file_path="statistics.pb")
+    saved = g.op(statistics, ids=["layer"], calibration_methods=[1], output_file_path="statistics.pb")
+    parts = [b"layer", struct.pack("<BfBf", 0x0D, -1.5, 0x15, 4)]  # Protobuf's float fields 1 and 2.
+    contents = g.ReadFile("statistics.pb", after=[saved])
+    g.check("the file has the id and the range", lambda x: [part in x.item() for part in parts], contents)

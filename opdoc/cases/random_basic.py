@@ -36,6 +36,12 @@ UNIFORM = Distribution(
     lambda x: x.min() >= 0 and x.max() < 1 and follows(x, np.asarray),
     philox.uniforms,
 )
+# Under XLA, RandomUniform reaches 1 now and then in the 16-bit types. `stays_below_one` shows that without luck.
+UP_TO_ONE = Distribution(
+    "the draws are uniform from 0 to 1",
+    lambda x: x.min() >= 0 and x.max() <= 1 and follows(x, np.asarray),
+    philox.uniforms,
+)
 NORMAL = Distribution("the draws are standard normal", lambda x: follows(x, normal_cdf), philox.normals)
 TRUNCATED = Distribution("the draws are normal within ±2", is_truncated_normal, philox.truncated_normals)
 DIE = Distribution(
@@ -90,7 +96,7 @@ def over(dtype: str) -> dict[str, Distribution]:
     return {name: kind for name, kind in (SEEDED_BY_INPUT | GIVEN_THE_ALGORITHM).items() if kind.dtype == dtype}
 
 
-@case(SEEDED_BY_ATTRS, over("float32"), dtype="float32", sweep="dtype", varies="device")
+@case(SEEDED_BY_ATTRS | {"RandomUniform": UP_TO_ONE}, over("float32"), dtype="float32", sweep="dtype", varies="device")
 @case({"RandomUniformInt": DIE}, dtype="int32", sweep="Tout", varies="device")
 @case(over("int32"), dtype="int32", sweep="dtype", varies="device")
 def many_draws(g: Builder, distribution: Distribution) -> None:
@@ -100,6 +106,12 @@ def many_draws(g: Builder, distribution: Distribution) -> None:
 @case({"StatelessRandomUniformV2": UNIFORM, "StatelessRandomNormalV2": NORMAL}, needs="xla")
 def with_threefry(g: Builder, distribution: Distribution) -> None:
     check_distribution(g, distribution, philox.THREEFRY)
+
+
+@case("RandomUniform", dtype="float32", sweep="dtype", varies="device")
+def stays_below_one(g: Builder) -> None:
+    largest = g.Max(g.op([100_000], dtype=g.type, seed=3, seed2=7), 0)
+    g.check("the largest of many draws is just below 1", lambda x: 0.99 < float(x) < 1, largest)
 
 
 @case("RandomUniformInt", refused="Need minval < maxval", not_on={"xla": "XLA does not check the bounds"})
