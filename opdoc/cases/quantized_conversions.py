@@ -1,7 +1,5 @@
 """Converting between floats and quantized tensors that carry their range, and from one range to another."""
 
-import struct
-
 import numpy as np
 
 from opdoc.cases._quantization import Ranged, check_decodes_to, decode
@@ -105,10 +103,8 @@ def passes_through_and_finds_the_range(g: Builder) -> None:
     g.expect(g.op(x, id="layer", calibration_method=1)[:3], [x, x.min(), x.max()])
 
 
-@case("CalibrationStatisticsSaver")
-def writes_the_range_to_a_file(g: Builder) -> None:
+# The kernel fills the file only as it is destroyed, too late to check. Eagerly, that would be during another case.
+@case("CalibrationStatisticsSaver", needs="graph")
+def takes_a_range_and_a_histogram(g: Builder) -> None:
     statistics = [g.array(-1.5), g.array(4), g.array([], "int64")]
-    saved = g.op(statistics, ids=["layer"], calibration_methods=[1], output_file_path="statistics.pb")
-    parts = [b"layer", struct.pack("<BfBf", 0x0D, -1.5, 0x15, 4)]  # Protobuf's float fields 1 and 2.
-    contents = g.ReadFile("statistics.pb", after=[saved])
-    g.check("the file has the id and the range", lambda x: [part in x.item() for part in parts], contents)
+    g.op(statistics, ids=["layer"], calibration_methods=[1], output_file_path="statistics.pb")
