@@ -34,7 +34,7 @@ int main()
     Output^ a = graph->Placeholder(DataType::Float, gcnew array<long long> { 2, 2 }, L"a")[0];
     Operation^ matMul = graph->MatMul(a, a, true);
 
-    Session^ session = gcnew Session(graph);
+    Session^ session = gcnew Session(graph, SessionOptions::Unoptimized);
     array<Tensor^>^ results = session->Run(
         gcnew array<Output^> { a },
         gcnew array<Tensor^> {

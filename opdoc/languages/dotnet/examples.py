@@ -14,8 +14,8 @@ from opdoc.model.program import Input, Node, Operand, Program
 _SHORT_ARGUMENT = 60
 # The variables of every example, and what a variable would hide in a language that ignores case.
 _RESERVED = frozenset(
-    {"graph", "session", "results", "result", "args", "main", "run", "tuple", "array", "array2D", "ignore", "printfn"}
-    | {"binaryString", "chrW", "console", "dataType", "tensorShape"}
+    {"graph", "session", "results", "result", "args", "main", "run", "tuple", "array", "array2d", "ignore", "printfn"}
+    | {"binarystring", "chrw", "console", "datatype", "sessionoptions", "tensorshape"}
 )
 
 
@@ -49,7 +49,7 @@ class ExampleBuilder:
         self.language = language
         self.syntax = language.syntax
         self.program = program
-        self.taken = {name.lower() for name in _RESERVED | self.syntax.keywords}
+        self.taken = {*_RESERVED, *self.syntax.keywords}  # In lower case.
         self.functions: dict[str, str] = {}
         self.uses_complex = False
         # Of the graph being written.
@@ -187,7 +187,10 @@ class ExampleBuilder:
         return {name: self._fresh(name) for name in names}
 
     def _fresh(self, name: str) -> str:
-        (variable,) = unique_names([camel_case(name)], self.taken, ignore_case=True)
+        variable = camel_case(name)
+        if variable.lower() in self.taken:
+            similar = [each for each in self.taken if each.startswith(variable.lower())]
+            (variable,) = unique_names([variable], similar, ignore_case=True)
         self.taken.add(variable.lower())
         return variable
 

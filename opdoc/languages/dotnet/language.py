@@ -116,9 +116,10 @@ class DotNetLanguage(Language):
         """
         from opdoc.languages.dotnet.examples import ExampleBuilder
 
+        render = self.context.templates.render
         examples = {name: ExampleBuilder(self, program).build() for name, program in programs.items()}
         framed = [
-            (name, self._render(f"{self.name}/example.jinja", example=example).rstrip("\n"), bool(example.run))
+            (name, render(f"{self.name}/example.jinja", example=example).rstrip("\n"), bool(example.run))
             for name, example in examples.items()
         ]
         uses_complex = any(example.uses_complex for example in examples.values())

@@ -105,6 +105,8 @@ _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 def _shortest_single(value: float) -> str:
     """The fewest digits that give the same float32."""
+    if len(text := repr(value)) <= 7 and "e" not in text:  # A float32 tells apart any two numbers of six digits.
+        return text
     wanted = struct.pack("f", value)
     exact = struct.unpack("f", wanted)[0]
     candidates = (float(f"{exact:.{digits}g}") for digits in range(1, 10))

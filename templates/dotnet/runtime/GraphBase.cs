@@ -13,6 +13,21 @@ public unsafe partial class GraphBase : IDisposable, IEnumerable<Operation>
     readonly Dictionary<string, int> lastSuffix = [];
     readonly AsyncLocal<Scope?> scope = new();
 
+    /// <summary>An empty graph.</summary>
+    public GraphBase()
+    {
+        using Lease graph = Lease();
+        try
+        {
+            // As in Python, an op with no shape function, such as XlaLaunch, gives unknown shapes rather than an error.
+            Native.TF_SetRequireShapeInferenceFns(graph.Pointer, 0);
+        }
+        catch (EntryPointNotFoundException)
+        {
+            // An old libtensorflow lacks the call, and refuses only those ops.
+        }
+    }
+
     /// <summary>Held from choosing a node's name until the node has it.</summary>
     internal Lock Naming { get; } = new();
 

@@ -68,6 +68,7 @@ internal static unsafe class Native
     [DllImport(Library)] public static extern nuint TF_StringGetSize(byte* text);
 
     [DllImport(Library)] public static extern nint TF_NewGraph();
+    [DllImport(Library)] public static extern void TF_SetRequireShapeInferenceFns(nint graph, byte require);
     [DllImport(Library)] public static extern void TF_DeleteGraph(nint graph);
     [DllImport(Library)] public static extern nint TF_GraphOperationByName(nint graph, [MarshalAs(Utf8)] string name);
     [DllImport(Library)] public static extern nint TF_GraphNextOperation(nint graph, nuint* position);

@@ -139,6 +139,27 @@ public sealed unsafe partial class OperationDescription
         Status.Check();
     });
 
+    /// <inheritdoc cref="SetAttrInt"/>
+    public OperationDescription SetAttr(string name, long value) => SetAttrInt(name, value);
+
+    /// <inheritdoc cref="SetAttrFloat"/>
+    public OperationDescription SetAttr(string name, float value) => SetAttrFloat(name, value);
+
+    /// <inheritdoc cref="SetAttrBool"/>
+    public OperationDescription SetAttr(string name, bool value) => SetAttrBool(name, value);
+
+    /// <inheritdoc cref="SetAttrType"/>
+    public OperationDescription SetAttr(string name, DataType value) => SetAttrType(name, value);
+
+    /// <inheritdoc cref="SetAttrString"/>
+    public OperationDescription SetAttr(string name, string value) => SetAttrString(name, value);
+
+    /// <inheritdoc cref="SetAttrTensor"/>
+    public OperationDescription SetAttr(string name, Tensor value) => SetAttrTensor(name, value);
+
+    /// <inheritdoc cref="SetAttrFunction"/>
+    public OperationDescription SetAttr(string name, Function value) => SetAttrFunction(name, value);
+
     /// <summary>Sets any attr from a serialized <c>AttrValue</c>.</summary>
     public OperationDescription SetAttrValueProto(string name, byte[] proto) => List(name, proto, static (description, name, bytes, length) =>
     {

@@ -87,6 +87,13 @@ public sealed unsafe class Session : IDisposable
 /// <summary>How a <see cref="Session"/> runs. What is left null keeps TensorFlow's default.</summary>
 public sealed class SessionOptions
 {
+    /// <summary>New options that run a graph exactly as it was built.</summary>
+    public static SessionOptions Unoptimized => new() { Optimize = false };
+
+    /// <summary>Whether TensorFlow may rewrite the graph before it runs it, as it does by default.</summary>
+    /// <remarks>Rewriting folds constants, and drops an op that has an effect but is not marked stateful.</remarks>
+    public bool? Optimize { get; set; }
+
     /// <summary>The server to run on; by default, this process.</summary>
     public string? Target { get; set; }
 
@@ -112,6 +119,13 @@ public sealed class SessionOptions
         if (InterOpThreads is { } inter) overrides.Number(5, inter);
         if (AllowSoftPlacement is { } soft) overrides.Number(7, soft ? 1 : 0);
         if (Timeout is { } timeout) overrides.Number(11, (long)Math.Ceiling(timeout.TotalMilliseconds));
+        if (Optimize is { } optimize)
+        {
+            // graph_options, with optimizer_options.opt_level and rewrite_options.disable_meta_optimizer.
+            overrides.Message(10, new ProtoWriter()
+                .Message(3, new ProtoWriter().Number(3, optimize ? 0 : -1))
+                .Message(10, new ProtoWriter().Number(19, optimize ? 0 : 1)));
+        }
         byte[] config = [.. Config ?? [], .. overrides.ToArray()];
 
         var options = new Handle(Native.TF_NewSessionOptions(), nameof(SessionOptions), Native.TF_DeleteSessionOptions);

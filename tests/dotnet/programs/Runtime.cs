@@ -63,6 +63,7 @@ foreach (DataType type in Enum.GetValues<DataType>().Where(type => type == DataT
         using var tensor = new Tensor(args[1].Split(',').Select(double.Parse).ToArray(), type);
         return Join(tensor.Flat<float>().Select(value => (double)value));
     });
+Show("from a span", () => Tensor.FromSpan<double>([1, 2], [2, 1]));
 Show("span writes in place", () =>
 {
     using var tensor = new Tensor(DataType.Int32, [2]);
@@ -102,6 +103,17 @@ Show("names", () =>
     using var named = new Graph();
     foreach (string name in new[] { "a", "a_1", "a", "a", "a_2" }) named.NoOp(name);
     return Join(named.Select(operation => operation.Name)) + $" {named["a_3"].OpType} {named.FindOperation("b") is null}";
+});
+Show("described by hand", () => session.Run(graph.NewOperation("Cast").AddInput(graph.NewOperation("Const")
+    .SetAttr("value", new Tensor(2.5f)).SetAttr("dtype", DataType.Float).FinishOperation())
+    .SetAttr("DstT", DataType.Int32).SetAttr("Truncate", true).FinishOperation())[0]);
+Show("an imported function", () =>
+{
+    using Graph body = new(), source = new(), target = new();
+    Output x = body.Placeholder(DataType.Int32);
+    body.ToFunction("negate", [x], [body.Neg(x)]).CopyTo(source);
+    target.ImportGraphDef(source.ToGraphDef());
+    return new Session(target).Run(target.PartitionedCall([target.Constant(new Tensor(6))], [DataType.Int32], Function.Named("negate")))[0];
 });
 Show("export and import", () =>
 {
@@ -180,6 +192,7 @@ Show("null input", () => graph.Neg(null));
 Show("null in a list", () => graph.AddN([feed, null]));
 Show("null attr", () => graph.Const(null, DataType.Int32));
 Show("null feed", () => session.Run([feed], [null], [feed]));
+Show("feed of the wrong type", () => session.Run([feed], [new Tensor("text")], [graph.Neg(feed)]));
 Show("too few feeds", () => session.Run([feed], [], [feed]));
 Show("disposed feed", () => session.Run([feed], [Disposed(new Tensor(1))], [feed]));
 Show("disposed session", () => Disposed(new Session(graph)).Run(Int(1)));
