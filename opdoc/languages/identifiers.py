@@ -35,14 +35,16 @@ def unique_names(wanted: Iterable[str], reserved: Collection[str] = (), *, ignor
     """
     fold = str.lower if ignore_case else str
     names = list(wanted)
-    taken = set(map(fold, reserved))
+    barred = set(map(fold, reserved)) if ignore_case else reserved
+    taken: set[str] = set()
     clashes = []
     for position, name in enumerate(names):
-        if fold(name) in taken:
+        if fold(name) in taken or fold(name) in barred:
             clashes.append(position)
         taken.add(fold(name))
     for position in clashes:
         suffixes = itertools.chain(["_"], (f"_{number}" for number in itertools.count(2)))
-        names[position] += next(suffix for suffix in suffixes if fold(names[position] + suffix) not in taken)
+        longer = (names[position] + suffix for suffix in suffixes)
+        names[position] = next(name for name in longer if fold(name) not in taken and fold(name) not in barred)
         taken.add(fold(names[position]))
     return names

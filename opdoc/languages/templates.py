@@ -33,10 +33,14 @@ class Templates:
             keep_trailing_newline=True,
             auto_reload=False,
         )
+        self._loaded: dict[str, jinja2.Template] = {}
 
     def render(self, template: str, /, **variables: object) -> str:
         try:
-            return self.environment.get_template(template).render(variables)
+            if template not in self._loaded:
+                self._loaded[template] = loaded = self.environment.get_template(template)
+                loaded.globals = dict(loaded.globals)  # Every render copies them, which is slow from a ChainMap.
+            return self._loaded[template].render(variables)
         except Exception:
             with self.blaming_overrides():
                 raise
