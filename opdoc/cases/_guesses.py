@@ -56,7 +56,7 @@ def input_guesses(arg: Arg, dtype: DType, layout: tuple[int, ...]) -> list[Array
     likely = list(_by_role(arg.name, roles))
     if dtype is DType.bool and not re.search(r"masks?|cond\w*|input\w*|values|^[xy]$|[^so]s$", arg.name):
         likely = [False, True]
-    elements = _SENTENCES if dtype is DType.string else (1, 0, 1) if dtype is DType.bool else (1, 2, 1, 1, 2)
+    elements: Any = _SENTENCES if dtype is DType.string else (1, 0, 1) if dtype is DType.bool else (1, 2, 1, 1, 2)
     elements = (0.5, 0.25, 0.75, 1.0) if dtype.is_floating or dtype.is_complex else elements
     plain = [np.resize(array(elements, dtype), shape) for shape in (layout, *_OTHER_SHAPES)]
     letters = [["a", "b", "c"]] if dtype is DType.string else []
@@ -86,7 +86,7 @@ def _item_guesses(attr: Attr) -> list[Any]:
             return [False, True]
         case AttrKind.SHAPE:
             return [(3,), (), (3, 3), None]
-    return [np.float32([0.5, 0.25, 0.75]), np.int32(1)]
+    return [array([0.5, 0.25, 0.75], "float32"), np.int32(1)]
 
 
 def _by_role(name: str, roles: dict[str, Any]) -> tuple[Any, ...]:

@@ -6,11 +6,12 @@ steered by TensorFlow's refusals. The picks that worked go into the case's name,
 """
 
 import difflib
-import heapq
+import math
 import re
 import string
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -44,9 +45,9 @@ def derived_cases(op: Op, registry: Registry) -> list[Case]:
     """The first guess for `op`, one of `registry`'s. Its siblings there may supply the handles that it takes."""
     guess = _Guess(op, registry.whole, kernels_for(registry))
     swept = next((attr for attr in _type_attrs(op) if attr.name == "T" and not attr.is_list), None)
-    texts = [arg for arg in op.inputs if arg.dtype is DType.string]
-    texts_and_attrs = (*texts, *(attr for attr in op.attrs if attr.kind is AttrKind.STRING))
-    risky = next((member.name for member in texts_and_attrs if _REACHES_OUT.search(member.name.lower())), None)
+    texts = [arg.name for arg in op.inputs if arg.dtype is DType.string]
+    texts += [attr.name for attr in op.attrs if attr.kind is AttrKind.STRING]
+    risky = next((name for name in texts if _REACHES_OUT.search(name.lower())), None)
     case = Case(
         op.name,
         NAME,
@@ -68,6 +69,11 @@ def guess_named(case: Case, name: str) -> Case:
     return _with_picks(case, tuple(map(_DIGITS.index, picks[1])))
 
 
+def without_picks(name: str) -> str:
+    """The name of the first guess, from which a run finds the guess called `name` again."""
+    return re.sub(rf"^{NAME}_[0-9a-z]+", NAME, name)
+
+
 @dataclass(frozen=True)
 class Refusal:
     message: str
@@ -79,13 +85,15 @@ def search(case: Case, ops: Mapping[str, Op], attempt: Callable[[Case], Refusal 
 
     Only a guess that draws a new complaint is built upon: the others have changed nothing that matters.
     """
-    queue: list[tuple[float, int, tuple[int, ...]]] = [(0, 0, ())]
-    queued, complaints = {queue[0][2]}, set()
+    costs: dict[tuple[int, ...], float] = {(): 0}  # Of the guesses still to try.
+    tried, complaints = set(), set()
     best, losses, repeats = None, 0, 0
     for _ in range(MAX_TRIES):
-        if not queue or losses == MAX_LOSSES or repeats == MAX_REPEATS:
+        if not costs or losses == MAX_LOSSES or repeats == MAX_REPEATS:
             break
-        cost, _, picks = heapq.heappop(queue)
+        picks = min(costs, key=costs.__getitem__)
+        cost = costs.pop(picks)
+        tried.add(picks)
         candidate = _with_picks(case, picks)
         refusal = attempt(candidate)
         if refusal is None:
@@ -98,40 +106,42 @@ def search(case: Case, ops: Mapping[str, Op], attempt: Callable[[Case], Refusal 
         is_new = complaint not in complaints
         complaints.add(complaint)
         repeats = 0 if is_new else repeats + 1
-        for step, neighbour in _neighbours(candidate, ops, refusal, is_new):
-            if neighbour not in queued:
-                queued.add(neighbour)
-                heapq.heappush(queue, (cost + step, len(queued), neighbour))
+        for step, neighbour in _neighbours(candidate, ops, refusal, is_new=is_new, is_wary=losses > 0):
+            if neighbour not in tried:
+                costs[neighbour] = min(cost + step, costs.get(neighbour, math.inf))
     return best or case
 
 
 def _neighbours(
-    case: Case, ops: Mapping[str, Op], refusal: Refusal, is_new: bool
+    case: Case, ops: Mapping[str, Op], refusal: Refusal, *, is_new: bool, is_wary: bool
 ) -> Iterator[tuple[float, tuple[int, ...]]]:
-    """Each guess that differs in one pick, with a cost that is low if the refusal points to that pick."""
+    """Each guess that differs in one pick, with a cost that is low if the refusal points to that pick.
+
+    `is_wary` says that the op has crashed, which a wrong rank is the likeliest thing to do again.
+    """
     assert isinstance(case.write, _Guess)
     try:
         case.build(ops)
     except NotApplicable:
         return
-    message = refusal.message
-    choices, ranks = case.write.choices, _RANKS.search(message)
-    picks = [choice.pick for choice in choices]
-    blamed = _BLAMED.search(message)
-    blamed = blamed if blamed and blamed[1] != case.op and blamed[1] in case.write.siblings else None
-    for position, choice in enumerate(choices):
-        is_named = bool(choice.name and re.search(rf"\b{choice.name}\b", re.sub(r"\{\{node.*", "", message)))
-        for pick, option in enumerate(choice.options):
-            if blamed and choice.op != blamed[1] and not choice.is_maker:
-                break  # The refusal is about the op that makes a handle.
-            change = [str(np.ndim(value)) for value in (option, choice.options[choice.pick]) if choice.is_tensor]
-            is_asked_for = ranks is not None and change == list(ranks.groups())
-            if pick != choice.pick and (is_new or is_asked_for):
-                step = 0.1 if is_asked_for else 0.3 if is_named else 0.2 if position == 0 and not any(picks) else 1
-                # Keep a rank that nobody complained about, and stay away from what crashed.
-                step += 0 if is_asked_for else refusal.is_loss + 0.2 * (len(set(change)) > 1)
-                changed = [*picks[:position], pick, *picks[position + 1 :]]
-                yield step + pick / 100, tuple(np.trim_zeros(changed, "b"))
+    picks = [choice.pick for choice in case.write.choices]
+    ranks, blamed = _RANKS.search(refusal.message), _BLAMED.search(refusal.message)
+    maker = blamed[1] if blamed and blamed[1] != case.op and blamed[1] in case.write.siblings else None
+    words = set(re.findall(r"\w+", re.sub(r"\}\} = .*|File \".*", "", refusal.message)))
+    for position, choice in enumerate(case.write.choices):
+        if maker and choice.op != maker and not choice.is_maker:
+            continue  # The refusal is about the op that makes a handle.
+        rank, others = choice.ranks[choice.pick], set(range(len(choice.options))) - {choice.pick}
+        steps = {}
+        if is_new:
+            is_first_layout = position == 0 and not any(picks)
+            base = (0.3 if choice.name in words else 0.2 if is_first_layout else 1) + 5 * refusal.is_loss
+            steps = {pick: base + (2 if is_wary else 0.2) * (choice.ranks[pick] != rank) for pick in others}
+        if ranks and choice.is_tensor and rank == int(ranks[2]) and int(ranks[1]) in choice.ranks:
+            steps[choice.ranks.index(int(ranks[1]))] = 0.1
+        for pick, step in sorted(steps.items()):
+            changed = [*picks[:position], pick, *picks[position + 1 :]]
+            yield step + pick / 100, tuple(np.trim_zeros(changed, "b"))
 
 
 def _with_picks(case: Case, picks: tuple[int, ...]) -> Case:
@@ -148,6 +158,10 @@ class _Choice:
     pick: int
     is_tensor: bool
     op: str  # The op that takes it.
+
+    @cached_property
+    def ranks(self) -> list[int]:
+        return [np.ndim(option) if self.is_tensor else 0 for option in self.options]
 
     @property
     def is_maker(self) -> bool:
@@ -174,7 +188,7 @@ class _Guess:
     def dtypes(self, op: Op, attr: Attr) -> list[DType]:
         """Those that the attr allows, with a CPU kernel if any has one."""
         ranked = (attr.default, *_PREFERRED, *attr.allowed)
-        allowed = [
+        allowed: list[DType] = [
             dtype
             for dtype in dict.fromkeys(dtype for dtype in ranked if isinstance(dtype, DType))
             if dtype is not DType.invalid and (dtype in attr.allowed or not attr.allowed)
@@ -207,7 +221,8 @@ class _Guess:
             elif not attr.is_optional:
                 arguments[attr.name] = self._choose(attr.name, attr_guesses(attr))
         # By position, since a parameter may have a name that `call` keeps for itself.
-        required = [arguments.pop(member.name) for member in (*op.inputs, *op.signature.required)]
+        required = [arguments.pop(member.name) for member in op.inputs]
+        required += [arguments.pop(attr.name) for attr in op.signature.required]
         g.call(op.name, *required, **arguments)
         self.calls.pop()
         return next(reversed(g.nodes.values()))

@@ -76,7 +76,7 @@ def _setting(key: str, value: object, folder: Path) -> str | list[str]:
         near = difflib.get_close_matches(key[:80], _KEYS, n=1)
         remedy = f"Did you mean {near[0]}?" if near else f"The settings are {', '.join(sorted(_KEYS))}."
         raise ValueError(f"[tool.opdoc] has no setting {key[:80]!r}. {remedy}")
-    items = value if isinstance(value, list) and key in _LISTS else [value]
+    items: list[Any] = value if isinstance(value, list) and key in _LISTS else [value]
     if not all(isinstance(item, str) and item and "\0" not in item for item in items):
         wanted = "a string or a list of strings" if key in _LISTS else "a string"
         raise ValueError(f"{key} must be {wanted}, in quotes and not empty; it is {value!r:.60}.")

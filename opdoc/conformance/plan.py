@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opdoc.cases import cases_by_op
+from opdoc.cases.derived import without_picks
 from opdoc.cases.kit import Case
 from opdoc.errors import OpdocError
 from opdoc.registry import Registry
@@ -44,5 +45,5 @@ def plan(registry: Registry, selection: Selection) -> list[OpPlan]:
 
 def _is_selected(case: Case, selection: Selection) -> bool:
     if selection.names:
-        return any(fnmatch.fnmatchcase(case.name, pattern) for pattern in selection.names)
+        return any(fnmatch.fnmatchcase(case.name, without_picks(pattern)) for pattern in selection.names)
     return not case.is_variant or (case.dtype is not None and case.dtype.name in selection.dtypes)

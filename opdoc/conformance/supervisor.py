@@ -117,7 +117,8 @@ class _Worker:
 
     def _start(self) -> None:
         environment = {
-            "TENSORFLOW_LIBRARY": str(installed_tensorflow().library),
+            # Python needs none, and a wheel for another platform may have none.
+            "TENSORFLOW_LIBRARY": str(next(iter(installed_tensorflow().native_libraries), "")),
             "TF_CPP_MIN_LOG_LEVEL": "2",
             "OPDOC_SCRATCH": str(self._scratch),
             "TMPDIR": str(self._home),

@@ -7,9 +7,9 @@ from pathlib import Path
 from google.protobuf.text_encoding import CEscape
 
 from opdoc.errors import OpdocError
-from opdoc.inputs import MEGABYTE, read_text
+from opdoc.inputs import MEGABYTE, decode, read_bytes
 from opdoc.registry.catalog import Registry
-from opdoc.registry.files import MessageFile, kind_of_text, named, parse_text
+from opdoc.registry.files import MessageFile, kind_of_text, named, parse_text, with_plain_newlines
 from opdoc.registry.protos import Message, message_class
 
 MAX_API_DEF_BYTES = 16 * MEGABYTE
@@ -88,7 +88,7 @@ def _files(folder: Path) -> list[Path]:
 
 
 def _read(path: Path) -> MessageFile:
-    text = read_text(path, "an ApiDef file", MAX_API_DEF_BYTES).replace("\r\n", "\n")
+    text = decode(with_plain_newlines(read_bytes(path, "an ApiDef file", MAX_API_DEF_BYTES)), path)
     if "\0" in text or ("graph_op_name" not in text and kind_of_text(text)):
         raise OpdocError(f"{path}: not an ApiDef file in text form: no op has a graph_op_name. Move it elsewhere.")
     text = quote_blocks(text, path)

@@ -13,6 +13,7 @@ from opdoc.inputs import MEGABYTE, decode, read_bytes
 from opdoc.registry.protos import Message, message_class
 
 MAX_OP_LIST_BYTES = 64 * MEGABYTE
+MAX_TEXT_BYTES = 256 * MEGABYTE  # Text takes a hundred times as long to parse.
 MAX_NESTING = 100  # Protobuf's own limit for binary messages, which TensorFlow shares.
 
 # The text format escapes control characters, and the binary one is full of them.
@@ -77,7 +78,10 @@ def read_message(path: Path, kinds: Sequence[str], limit: int) -> MessageFile:
     except ValueError as error:
         raise OpdocError(f"{path}: {error}. Give the path of {wanted}.") from None
     is_text = not _CONTROL_BYTE.search(data) or data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    if is_text and len(data) > MAX_TEXT_BYTES:
+        raise OpdocError(f"{path}: larger than {MAX_TEXT_BYTES // MEGABYTE} MB, the limit for text. Save it in binary.")
     if is_text:
+        data = with_plain_newlines(data)
         text = decode(data, path)
         kind = kind_of_text(text) or kinds[0]
         message = parse_text(text, kind, path, _with_article(kind)) if kind in kinds else None
@@ -86,6 +90,11 @@ def read_message(path: Path, kinds: Sequence[str], limit: int) -> MessageFile:
     if kind not in kinds:
         raise OpdocError(f"{path}: this is {_with_article(kind)}, not {wanted}. Give the path of {wanted}.")
     return MessageFile(path, data, message, is_text)
+
+
+def with_plain_newlines(data: bytes) -> bytes:
+    """Protobuf ends a comment only at a line feed, so a lone carriage return would hide the rest of the file."""
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def decompressed(data: bytes, limit: int) -> bytes:

@@ -1,6 +1,7 @@
 """The ops that custom-op libraries add to the installed TensorFlow."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -36,15 +37,26 @@ def library_registry(paths: Sequence[Path]) -> Registry:
     )
     if not registry:
         raise OpdocError(
-            f"{', '.join(map(str, paths))}: no public op is registered when it loads."
-            " Give the library that holds the REGISTER_OP calls."
+            f"{', '.join(map(str, paths))}: no public op is registered when it loads, apart from any that TensorFlow"
+            " has already. Give the library that holds the REGISTER_OP calls."
         )
+    # TensorFlow passes over an op that is registered twice, and then cannot choose between its kernels.
+    idle = [library for library in registry.libraries if library not in origins.values()]
+    if idle and (repeated := _with_repeated_kernels(registry)):
+        raise OpdocError(f"{idle[0]}: it adds no op, and repeats a kernel of {repeated[0]}. Give only one copy of it.")
     for name in registry:
         try:
             registry[name]
         except ValueError as error:
             raise OpdocError(f"{origins[name]}: op {name!r}: {error}. Correct its REGISTER_OP call.") from None
     return registry
+
+
+def _with_repeated_kernels(registry: Registry) -> list[str]:
+    (serialized,) = installed_tensorflow().ask_cached("kernels", registry.libraries)
+    kernels = (kernel for kernel in message_class("KernelList").FromString(serialized).kernel if kernel.op in registry)
+    counts = Counter((kernel.op, kernel.SerializeToString()) for kernel in kernels)
+    return sorted(op for (op, _), count in counts.items() if count > 1)
 
 
 def is_library(path: Path) -> bool:

@@ -74,8 +74,11 @@ def snapshot_bytes(registry: Registry, name: str, *, prose: bool = True, kernels
         dtypes=registry.dtypes,
     )
     kernel_list = kernels.kernel_list({op.name for op in op_defs}).SerializeToString() if kernels else b""
-    as_text = name.removesuffix(".gz").endswith((".pbtxt", ".txtpb", ".textproto", ".txt"))
-    return snapshots.encode(op_list, stamp, kernel_list, as_text=as_text, compressed=name.endswith(".gz"))
+    return snapshots.encode(op_list, stamp, kernel_list, as_text=is_text_name(name), compressed=name.endswith(".gz"))
+
+
+def is_text_name(name: str) -> bool:
+    return name.removesuffix(".gz").endswith((".pbtxt", ".txtpb", ".textproto", ".txt"))
 
 
 def is_snapshot_file(data: bytes) -> bool:

@@ -85,7 +85,7 @@ def test_prose_is_attached_to_ops_and_their_members():
     assert sum(bool(op.summary) for op in registry.values()) > 1300
     assert "transposed" in registry["MatMul"].attrs_by_name["transpose_a"].description
     assert "dimension" in registry["ConcatV2"].inputs[1].description
-    assert "largest" in registry["TopKV2"].outputs[0].description
+    assert "LHS" in registry["XlaBroadcastHelper"].outputs[0].description
     for outside_raw_ops in ("XlaDot", "XlaSort", "TPUReplicateMetadata"):
         assert registry[outside_raw_ops].summary
 
