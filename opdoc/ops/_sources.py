@@ -30,7 +30,7 @@ def _render() -> bytes:
     from opdoc.registry import installed_registry
 
     language = Python(Context(installed_registry()))
-    sources = {}
+    sources: dict[str, bytes] = {}
     for op in language.context.registry.values():
         function = language.function(op)
         sources |= dict.fromkeys(filter(None, (function.name, function.tuple_name)), language.module([op]).encode())
