@@ -88,7 +88,7 @@ def shrunk_by_averaging(g: Builder) -> None:
     check_resize(g, area, (3, 4), (2, 2))
 
 
-@case("ResizeBilinear", refused="align_corners must be False", not_on={"xla": "XLA words the refusal otherwise"})
+@case("ResizeBilinear", refused="align_corners must be False")
 def with_both_alignments(g: Builder) -> None:
     g.fetch(g.op(g.sample(1, 2, 2, 1), [3, 3], align_corners=True, half_pixel_centers=True))
 

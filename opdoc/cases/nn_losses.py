@@ -90,7 +90,7 @@ def check_ctc_loss(g: Builder, labels: list[int], spelled: tuple[int, ...], **at
     g.expect(found, [loss(logits), backprop(loss, logits)])
 
 
-@case("CTCLoss", dtype="float32", tolerance=1e-6)  # The float64 kernel adds logarithms in float32.
+@case("CTCLoss", dtype="float32", tolerance=1e-6)  # In float64 too, CTC has only single precision.
 def two_labels_in_three_steps(g: Builder) -> None:
     check_ctc_loss(g, [1, 0], (1, 0))
 

@@ -70,7 +70,7 @@ def after_an_assignment(g: Builder) -> None:
     g.expect(g.op(g.variable(g.sample(2))), True)
 
 
-@case("VarIsInitializedOp", not_on={"xla": "a compiled function cannot be given a variable that does not exist"})
+@case("VarIsInitializedOp")
 def of_a_bare_handle(g: Builder) -> None:
     g.expect(g.op(g.VarHandleOp(dtype=g.type, shape=[], shared_name="unset")), False)
 
