@@ -34,8 +34,6 @@ _SPARSE_CORE = (
     *("ConvertToCooTensor", "ConvertToListOfSparseCoreCooTensors", "ConvertToSparseCoreCsrWrappedCooTensor"),
     *("GetMinibatchSplitsWithPhysicalReplica", "GetMinibatchesInCsrWithPhysicalReplica"),
     *("GetStatsFromListOfSparseCoreCooTensors", "SortListOfSparseCoreCooTensors", "StoreMinibatchStatisticsInFdo"),
-    *("XlaSparseActivationsUnstack", "XlaSparseGradientsStack"),
-    *(f"XlaSparseCore{optimizer}" for optimizer in _OPTIMIZERS),
     *(
         f"XlaSparseDenseMatmul{variant}"
         for variant in (
@@ -54,12 +52,12 @@ _SPARSE_CORE = (
 
 # These ops name their arguments alike, so a name is enough to choose a shape or a value.
 _SHAPES: dict[str, tuple[int, ...]] = {
-    r"embedding_(table|variable)(_accumulator)?|accumulator|momenta|momentum|velocity|linear|tables": (ROWS, WIDTH),
-    r"(activation_)?gradients?|(sliced|stacked)_activations|unstacked_gradients|preserved_received_unique_vectors": (
+    r"embedding_(table|variable)(_accumulator)?|accumulator|momenta|velocity|linear|tables": (ROWS, WIDTH),
+    r"(activation_)?gradients?|sliced_activations|preserved_received_unique_vectors": (
         BATCH,
         WIDTH,
     ),
-    r".*learning_rates?|beta(_\d)?|epsilon|learning_rate_power|l2_.*|hyperparameters": (),
+    r".*learning_rates?|hyperparameters": (),
     r"num_minibatches.*|offsets|tpu_task_id_to_shard_id": (),
     r"max_ids|max_uniques|device_ordinal|mode_override|request|topology|compilation_status|.*_configs?|program_key": (),
     r"key|new_format_key": (3,),
@@ -78,8 +76,6 @@ _ATTRS: dict[str, Any] = {
     "input_size": BATCH,
     "sample_count": BATCH,
     "sample_count_list": [BATCH],
-    "sample_counts": [BATCH],
-    "features": [WIDTH],
     "col_offset_list": [0],
     "device_var_reads_indices": [],
     "device_var_updates_indices": [],
