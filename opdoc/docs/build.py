@@ -12,6 +12,8 @@ from opdoc.output import write_folder
 from opdoc.progress import status, track
 from opdoc.shipped import SITE
 
+_UNUSED = (".buildinfo", "pygments.css")  # Sphinx writes them for every project.
+
 
 def write_site(site: Site, folder: Path) -> None:
     op_pages = OpPages(site)
@@ -39,5 +41,5 @@ def _run_sphinx(reference: Reference) -> dict[str, bytes]:
         except ExtensionError as error:
             raise error.orig_exc or error from None  # Such as a fault in the user's template, with its line.
         assert isinstance(app.builder, MemoryBuilder)
-        written = (file for file in sorted(built.rglob("*")) if file.is_file() and file.name != ".buildinfo")
+        written = (file for file in sorted(built.rglob("*")) if file.is_file() and file.name not in _UNUSED)
         return {file.relative_to(built).as_posix(): file.read_bytes() for file in written} | app.builder.files

@@ -61,11 +61,10 @@ class _Converter:
         return list(self._convert(SyntaxTreeNode(markup.parse(markdown))))
 
     def definition(self, member: Arg | Attr) -> nodes.definition_list_item:
-        classifier = [nodes.classifier("", member.type)] if isinstance(member, Attr) else []
-        definition = nodes.definition("", *self.blocks(documentation(self._op, member)))
-        return nodes.definition_list_item(
-            "", nodes.term("", "", nodes.literal("", member.name)), *classifier, definition
-        )
+        term = nodes.term("", "", nodes.literal("", member.name))
+        if isinstance(member, Attr):
+            term += nodes.Text(f" ({member.type})")
+        return nodes.definition_list_item("", term, nodes.definition("", *self.blocks(documentation(self._op, member))))
 
     def words(self, text: str) -> Iterator[nodes.Node]:
         for position, part in enumerate(OP_NAME.split(text)):

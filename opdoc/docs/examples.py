@@ -83,5 +83,5 @@ def _caveat(case: Case) -> str:
     if case.not_run:
         return f"The graph is built but not run: {case.not_run.rstrip('.')}."
     if case.needs in ("xla", "tpu"):
-        return f"This graph runs only {'under XLA' if case.needs == 'xla' else 'on a TPU'}."
+        return f"This graph can be built anywhere, and runs only {'under XLA' if case.needs == 'xla' else 'on a TPU'}."
     return "The output differs from run to run." if case.varies == "run" else ""

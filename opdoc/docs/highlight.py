@@ -3,12 +3,13 @@
 import html
 import keyword
 import re
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 from markupsafe import Markup
 
 _NUMBER = r"(?<![\w.])(?:0x[\da-fA-F]+|\d+\.?\d*(?:[eE][-+]?\d+)?)[A-Za-z]{0,3}\b"
-_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_QUOTED = r'"(?:[^"\\]|\\.)*+"?'  # An unclosed string ends with its line, which keeps the cost linear.
 _C_KEYWORDS = "false true new void bool byte char double float int long short return for using public static const"
 
 # For each of Pygments' lexer names: what starts a comment, what a string looks like, and the keywords that we print.
@@ -18,7 +19,7 @@ _SYNTAX = {
     "java": ("//", _QUOTED, f"{_C_KEYWORDS} boolean class extends final implements import null throws try var"),
     "vb": (
         "'",
-        '"[^"]*"',
+        '"[^"]*"?',
         "As Boolean Byte Dim Double Each End False For Function Imports In Integer Long Module New Next Nothing Of "
         "Optional Public SByte Short Single String Sub True UInteger ULong UShort Using false true",
     ),
@@ -27,10 +28,9 @@ _SYNTAX = {
         _QUOTED,
         "bool do false float float32 for fun in int int64 let member new null open static string true use",
     ),
-    "python": ("#", f"[bfr]?(?:{_QUOTED}|'(?:[^'\\\\]|\\\\.)*')", " ".join(keyword.kwlist)),
+    "python": ("#", f"[bfr]?(?:{_QUOTED}|(?<!\\w\\w)'(?:[^'\\\\]|\\\\.)*+'?)", " ".join(keyword.kwlist)),
 }
 _ALIASES = {"c#": "csharp", "c++": "cpp", "vb.net": "vb", "vbnet": "vb", "py": "python", "pycon": "python"}
-_LONGEST_LINE = 2000  # An unclosed quote makes the cost of a line quadratic.
 
 
 def highlight(source: str, lexer: str) -> Markup:
@@ -41,34 +41,33 @@ def highlight(source: str, lexer: str) -> Markup:
     if lexer == "fsharp" and (comment := re.search(r"(?ms)^\(\* .*^\*\)$", source)):
         before, after = (highlight(part, lexer) for part in (source[: comment.start()], source[comment.end() :]))
         return Markup(f"{before}<span class=c>{_escape(comment[0])}</span>{after}")
-    return Markup("\n".join(map(_lines(lexer).__getitem__, source.split("\n"))))
+    return Markup("\n".join(map(_line_colourer(lexer), source.split("\n"))))
 
 
-class _Lines(dict[str, str]):
-    """Coloured lines of one language. Most lines of generated code have been met before."""
+class _Tokens(dict[str, str]):
+    """The coloured form of each token of one language. Most have been met before, so colouring is a look-up."""
 
     def __init__(self, comment: str, string: str, keywords: str) -> None:
-        self._tokens = re.compile(
-            rf"(?P<c>{comment}.*)|(?P<s>{string})|(?P<n>{_NUMBER})|[A-Za-z_@]\w*(?P<f> ?\()?|[<>&]"
-        )
+        self.split = re.compile(rf"[ \t,;=(){{}}\[\]]+|{comment}.*|{string}|{_NUMBER}|[A-Za-z_@]\w*(?: ?\()?|.").findall
+        self._literal = re.compile(rf"(?P<c>{comment})|(?P<s>{string})|(?P<n>[0-9])")
         self._keywords = frozenset(keywords.split())
 
-    def __missing__(self, line: str) -> str:
-        self[line] = coloured = self._tokens.sub(self._colour, line) if len(line) < _LONGEST_LINE else _escape(line)
-        return coloured
-
-    def _colour(self, token: re.Match[str]) -> str:
-        text, kind = token[0], token.lastgroup
-        if kind in ("c", "s", "n"):
-            return f"<span class={kind}>{_escape(text)}</span>"
-        word = text.rstrip(" (")
-        kind = "k" if word in self._keywords else kind or ("t" if word[0].isupper() else None)
-        return f"<span class={kind}>{word}</span>{text[len(word) :]}" if kind else _escape(text)
+    def __missing__(self, token: str) -> str:
+        if literal := self._literal.match(token):
+            word, kind = token, literal.lastgroup
+        else:
+            word = token.rstrip(" (") if token[0].isalpha() else ""
+            kind = "k" if word in self._keywords else "f" if word != token else "t" if word[0].isupper() else None
+        self[token] = (
+            f"<span class={kind}>{_escape(word)}</span>{token[len(word) :]}" if word and kind else _escape(token)
+        )
+        return self[token]
 
 
 @cache
-def _lines(lexer: str) -> _Lines:
-    return _Lines(*_SYNTAX[lexer])
+def _line_colourer(lexer: str) -> Callable[[str], str]:
+    tokens = _Tokens(*_SYNTAX[lexer])
+    return lru_cache(4096)(lambda line: "".join(map(tokens.__getitem__, tokens.split(line))))
 
 
 def _escape(text: str) -> str:

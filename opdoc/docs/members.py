@@ -28,7 +28,7 @@ class Row:
 
 
 def member_tables(
-    op: Op, languages: Sequence[Language], prose: Prose, since: Callable[[str], str] = lambda attr: ""
+    op: Op, languages: Sequence[Language], prose: Prose, since: Callable[[str], Markup]
 ) -> dict[str, list[Row]]:
     """The tables that have rows, by title. `since` tells when an attr first appeared."""
     parameters = {target.name: target.parameters(op) for target in languages}
@@ -43,7 +43,7 @@ def member_tables(
 
     def attr_row(attr: Attr, role: str) -> Row:
         spellings = {} if role == "inferred" else _spellings(attr.name, parameters)
-        facts = _attr_facts(op, attr) + ([("Since", escape(release))] if (release := since(attr.name)) else [])
+        facts = _attr_facts(op, attr) + ([("Since", release)] if (release := since(attr.name)) else [])
         return Row(attr.name, attr.type, f"attr-{attr.name}", role, spellings, prose.blocks(attr.description), facts)
 
     roles = {"required": op.signature.required, "optional": op.signature.optional, "inferred": op.signature.inferred}

@@ -1,10 +1,11 @@
 """An op's page, and what the rest of the site needs to know of it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from opdoc.conformance.results import Result
 from opdoc.docs.examples import Examples
@@ -19,6 +20,9 @@ from opdoc.model import DType, Op
 
 _PROVEN = ("proven", "lowered", "mixed")
 _WORKING = (*_PROVEN, "registered")
+_WORD_START = re.compile("(?<=.)(?=[A-Z][a-z])")
+_LONGEST_UNBROKEN = 22
+_MOST_RELATED = 24
 _MOST_CASES = 8  # Named in one remark.
 
 
@@ -59,16 +63,17 @@ class OpPages:
         prose = site.prose(name)
         support = site.support.of(op)
         summary = Prose().line(op.summary)
-        tables = member_tables(op, site.languages, prose, lambda attr: site.history.since(name, attr))
+        tables = member_tables(op, site.languages, prose, lambda attr: self._since(name, attr))
         page = site.render(
             "op.html",
             site.pages[name],
             op=op,
+            heading_text=_breakable(name),
             family=site.family_of[name],
             summary=prose.line(op.summary),
             summary_text=plain_text(summary),
             description=prose.blocks(op.description),
-            notice=removal_notice(op),
+            notice=self._notice(op),
             signatures=[(target, highlight(target.signature(op), target.lexer)) for target in site.languages],
             tables=tables,
             example=self.examples.of(name, support.results),
@@ -79,10 +84,24 @@ class OpPages:
             java=self._java_classes.of(op),
             python_names=site.python_names.get(name, ()),
             gradient=site.python_api.gradients.get(name) if site.python_api else None,
-            related=[other for other in site.relatives[name] if other != name],
+            related=[other for other in site.relatives[name][:_MOST_RELATED] if other != name],
             neighbours=site.neighbours[name],
         )
         return page.encode(errors="replace"), _entry(op, summary, support)
+
+    def _notice(self, op: Op) -> Markup:
+        text = removal_notice(op)
+        if not op.deprecation or not (replacement := op.deprecation.replacement):
+            return escape(text)
+        before, *after = re.split(rf"\b{re.escape(replacement)}\b", text)
+        return self.site.link(replacement).join([before, *after] if after else [f"{text} See ", "."])
+
+    def _since(self, op: str, attr: str) -> Markup:
+        """An attr that is newer than its op stands out."""
+        release = self.site.history.since(op, attr)
+        if release and release != self.site.history.since(op):
+            return Markup(f'<a class="tag new" href="../releases/{release}.html">{release}</a>')
+        return Markup(release and f"<small>{release}</small>")
 
     def _remarks(self, results: Sequence[Result]) -> list[Remark]:
         titles = {target.name: target.title for target in self.site.languages}
@@ -100,12 +119,17 @@ class OpPages:
         return remarks
 
 
+def _breakable(name: str) -> Markup:
+    """A name too long for a phone wraps between its words."""
+    return Markup("<wbr>").join(_WORD_START.split(name) if len(name) > _LONGEST_UNBROKEN else [name])
+
+
 def _entry(op: Op, summary: Markup, support: OpSupport) -> Entry:
     attr, dtypes = _main_dtypes(op)
 
-    def dtypes_in(states: Sequence[str]) -> dict[str, frozenset[DType]]:
+    def dtypes_in(states: Sequence[str], without_attr: frozenset[DType]) -> dict[str, frozenset[DType]]:
         if not attr:
-            return {device: dtypes for device, verdict in support.overall.items() if verdict.state in states}
+            return {device: without_attr for device, verdict in support.overall.items() if verdict.state in states}
         return {
             device: frozenset(
                 dtype
@@ -119,7 +143,14 @@ def _entry(op: Op, summary: Markup, support: OpSupport) -> Entry:
 
     status = "removed" if op.is_removed else "deprecated" if op.deprecation else "current"
     return Entry(
-        op.name, summary, status, support.overall, support.bindings, dtypes, dtypes_in(_WORKING), dtypes_in(_PROVEN)
+        op.name,
+        summary,
+        status,
+        support.overall,
+        support.bindings,
+        dtypes,
+        dtypes_in(_WORKING, dtypes),
+        dtypes_in(_PROVEN, _fixed_dtypes(op)),
     )
 
 
@@ -130,5 +161,9 @@ def _main_dtypes(op: Op) -> tuple[str, frozenset[DType]]:
         attr = next((attr for attr in attrs if attr.name == "T"), attrs[0])
         return attr.name, frozenset(dtypes_of(attr))
     lists = [attr for attr in op.attrs if attr.type == "list(type)"]
-    fixed = frozenset(arg.dtype for arg in (*op.inputs, *op.outputs) if arg.dtype)
-    return "", fixed.union(*map(dtypes_of, lists))
+    return "", _fixed_dtypes(op).union(*map(dtypes_of, lists))
+
+
+def _fixed_dtypes(op: Op) -> frozenset[DType]:
+    """All that a pass proves of an op with no type attr: results do not record a list of types."""
+    return frozenset(arg.dtype for arg in (*op.inputs, *op.outputs) if arg.dtype)

@@ -27,7 +27,8 @@ def overview_pages(site: Site, entries: Entries) -> Iterator[tuple[str, str]]:
     yield page("all-ops.html", "ops/index", dtypes=dtypes, letters=_letters)
     yield page("families.html", "families/index")
     for family, names in site.families.items():
-        yield page("family.html", family.page, family=family, names=names)
+        current_first = sorted(names, key=lambda name: entries[name].status != "current")
+        yield page("family.html", family.page, family=family, names=current_first)
     if site.history.diffs:
         releases = {release: _release(site, diff) for release, diff in site.history.diffs.items()}
         yield page("releases.html", "releases/index", releases=releases)

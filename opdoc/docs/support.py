@@ -12,10 +12,10 @@ from opdoc.registry.kernels import Kernel, Kernels
 LOWERED = "tpu-lowered"
 DEVICES = {"cpu": "CPU", "xla": "XLA", LOWERED: "TPU compiler", "tpu": "TPU hardware"}
 CLAIMS = {
-    "cpu": "ops proven on the CPU",
-    "xla": "ops proven under XLA",
+    "cpu": "ops ran and passed on the CPU",
+    "xla": "ops ran and passed under XLA",
     LOWERED: "ops lowered for the TPU, and checked on the CPU",
-    "tpu": "ops proven on TPU hardware",
+    "tpu": "ops ran and passed on TPU hardware",
 }
 
 # Each state has a word and a shape of its own, so that colour is never the only sign. From best to least known.

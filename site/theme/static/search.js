@@ -50,6 +50,7 @@
       (op) => op.folded === folded,
       (op) => op.python.includes(lower) || op.python.includes(`tf.${lower}`),
       (op) => op.pythonEnds.includes(folded),
+      (op) => op.folded.startsWith(folded) && !/[a-z]/.test(op.name.charAt(folded.length)), // Conv2D before Convert.
       (op) => op.folded.startsWith(folded),
       (op) => starts.every((start) => op.nameWords.includes(start)),
       (op) => op.folded.includes(folded),

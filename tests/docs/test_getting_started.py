@@ -1,0 +1,50 @@
+"""A reader follows the site's first steps, then pastes an op's example over the sample."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from opdoc.cases import cases_by_op
+from opdoc.errors import OpdocError
+from opdoc.languages.java.jdk import find_jdk
+from opdoc.registry import installed_registry
+from tests.docs.support import code_blocks, read, text_of
+from tests.support import opdoc, require
+
+pytestmark = pytest.mark.slow
+
+
+def tools_for(language):
+    if language == "java":
+        try:
+            return Path(find_jdk().java).parent
+        except OpdocError:
+            require(None, "JDK 22 or later")
+    return Path(require(shutil.which("dotnet"), "the .NET SDK")).parent
+
+
+@pytest.mark.parametrize(("language", "sample"), [("csharp", "Program.cs"), ("java", "Sample.java")])
+def test_the_commands_run_a_pasted_example(tmp_path, language, sample):
+    path = os.pathsep.join(map(str, (tools_for(language), Path(sys.executable).parent, os.environ["PATH"])))
+    (tmp_path / "pyproject.toml").write_text('[tool.opdoc]\nonly = ["ConcatV2", "Const", "Placeholder"]')
+    opdoc("site", "-o", "site", cwd=tmp_path)
+    section = read(tmp_path, "site/start.html").partition(f'<section data-for="{language}">')[2]
+    write, *others = text_of(re.search("(?s)<pre.*?</pre>", section)[0]).splitlines()
+    (tmp_path / "example").write_text(code_blocks(read(tmp_path, "site/ops/ConcatV2.html"), "example")[language])
+
+    script = "\n".join([write, f"cp example bindings/{language}/sample/{sample}", *others])
+    no_servers = {"MSBUILDDISABLENODEREUSE": "1", "UseSharedCompilation": "false"}
+    environment = os.environ | no_servers | {"PATH": path}
+    done = subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+    registry = installed_registry()
+    (expected,) = cases_by_op(registry)["ConcatV2"][0].build(registry).references
+    printed = re.findall(r"-?\d+(?:\.\d+)?", done.stdout.splitlines()[-1])
+    assert list(map(float, printed)) == list(np.ravel(expected.value))
