@@ -9,7 +9,7 @@ from opdoc.versions.models import Graph
 from opdoc.versions.rules import Effect
 
 _HEADINGS = {Effect.FAILS: "Fails", Effect.CHANGES: "Silently changes", Effect.NOTE: "Notes"}
-_MAX_LINES_FOR_AN_ATTR = 5
+_MAX_LINES_FOR_AN_ATTR = 3
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,14 @@ class Verdict:
             if findings := [finding for finding in self.findings if finding.problem.effect is effect]:
                 yield f"\n{heading}"
                 yield from _finding_lines(findings)
-        where = self.against + (f" with {self.device.upper()} kernels" if self.device else "")
-        where += f" (those of {self.kernels_from})" if self.kernels_from else ""
+        where = self.against + (f", for the {self.device.upper()} device," if self.device else "")
         yield {
             "same": f"\nOn {where} it loads and means the same.",
             "changes": f"\nOn {where} it loads, but does not mean the same.",
             "fails": f"\nOn {where} it will not load or run.",
         }[self.outcome]
+        if self.kernels_from:
+            yield f"The kernels consulted are those of {self.kernels_from}."
         yield self._oldest()
 
     def _description(self) -> str:
