@@ -94,7 +94,8 @@ public final class Scope {
 
   /** Starts to describe an operation with this scope's name, control dependencies and device. */
   public OperationBuilder opBuilder(String type) {
-    return applyControlDependencies(graph.opBuilder(type, makeOpName(type.replace('>', '_'))));
+    String name = graph.uniqueName(prefix + (opName == null ? type.replace('>', '_') : opName));
+    return applyControlDependencies(graph.opBuilder(type, name));
   }
 
   private static String checked(String name) {
