@@ -1,11 +1,16 @@
 """What the bundled releases say about a registry's ops."""
 
+import inspect
+import json
 from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
+from opdoc.cache import cached, fingerprint
 from opdoc.registry import Registry
-from opdoc.registry.bundled import release_key
-from opdoc.versions import Change, Diff, Kind, release_changes, release_of, release_registry, releases
+from opdoc.registry.bundled import RELEASES, release_key
+from opdoc.versions import Change, Kind, release_changes, release_of, release_registry, releases
 
 
 class Event(NamedTuple):
@@ -19,11 +24,17 @@ class History:
     def __init__(self, registry: Registry) -> None:
         own = None if registry.libraries else release_of(registry.tensorflow)
         self.releases = [release for release in releases() if own and release_key(release) <= release_key(own)]
-        self.diffs: dict[str, Diff] = {release: release_changes(release) for release in reversed(self.releases[1:])}
+        self.changes: dict[str, list[Change]] = {}  # The newest release first.
+        self._oldest: dict[str, list[str]] = {}  # The oldest release's ops, with their attrs.
         self._events: dict[str, list[Event]] = defaultdict(list)
-        for release, diff in self.diffs.items():
-            for change in diff.changes:
-                self._events[change.op].append(Event(release, change))
+        if self.releases:
+            # Cached because all the releases, once loaded, would be a third of every process's memory.
+            sources = (Path(__file__), Path(inspect.getfile(Change)), *sorted(RELEASES.iterdir()))
+            self._oldest, stored = json.loads(cached(f"history-{fingerprint(*sources)}", _timeline))
+            for release in reversed(self.releases[1:]):
+                self.changes[release] = [replace(Change(**one), kind=Kind(one["kind"])) for one in stored[release]]
+                for change in self.changes[release]:
+                    self._events[change.op].append(Event(release, change))
 
     def events(self, op: str) -> list[Event]:
         """The newest first."""
@@ -34,7 +45,11 @@ class History:
         for release, change in self.events(op):
             if change.kind is Kind.OP_ADDED or (change.kind is Kind.ATTR_ADDED and change.member == attr):
                 return release
-        if not self.releases or op not in (oldest := release_registry(self.releases[0])):
-            return ""
-        is_there = not attr or any(known.name == attr for known in oldest.op_def(op).attr)
-        return f"{self.releases[0]} or earlier" if is_there else ""
+        is_in_oldest = op in self._oldest and (not attr or attr in self._oldest[op])
+        return f"{self.releases[0]} or earlier" if is_in_oldest else ""
+
+
+def _timeline() -> bytes:
+    oldest = {op.name: list(op.attrs_by_name) for op in release_registry(releases()[0]).values()}
+    changes = {release: list(map(vars, release_changes(release).changes)) for release in releases()[1:]}
+    return json.dumps([oldest, changes]).encode()

@@ -1,6 +1,7 @@
 """The pages that list ops: the table of all, each family and each release; and the search index."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
@@ -9,7 +10,7 @@ from opdoc.docs.prose import Prose, plain_text
 from opdoc.docs.site import Site
 from opdoc.docs.support import DTYPE_ORDER
 from opdoc.model import DType
-from opdoc.versions import Diff
+from opdoc.versions import Change, Kind
 
 Entries = Mapping[str, Entry]
 
@@ -29,8 +30,8 @@ def overview_pages(site: Site, entries: Entries) -> Iterator[tuple[str, str]]:
     for family, names in site.families.items():
         current_first = sorted(names, key=lambda name: entries[name].status != "current")
         yield page("family.html", family.page, family=family, names=current_first)
-    if site.history.diffs:
-        releases = {release: _release(site, diff) for release, diff in site.history.diffs.items()}
+    if site.history.changes:
+        releases = {release: _release(site, changes) for release, changes in site.history.changes.items()}
         yield page("releases.html", "releases/index", releases=releases)
         for release, changes in releases.items():
             previous = site.history.releases[site.history.releases.index(release) - 1]
@@ -54,20 +55,18 @@ def search_index(site: Site, entries: Entries) -> str:
     return f"window.opdocIndex = {json.dumps(rows, separators=(',', ':'))};\n"
 
 
-def _release(site: Site, diff: Diff) -> dict[str, object]:
-    def selected(names: Iterable[str]) -> list[str]:
-        return [name for name in names if name in site.registry or name not in site.registry.whole]
-
+def _release(site: Site, changes: Iterable[Change]) -> dict[str, object]:
     line = Prose().line
-    changed = {
-        name: [(line(change.text), line(change.breaks)) for change in diff.changed[name]]
-        for name in selected(diff.changed)
-    }
+    selected = [change for change in changes if change.op in site.registry or change.op not in site.registry.whole]
+    changed = defaultdict(list)
+    for change in selected:
+        if change.kind not in (Kind.OP_ADDED, Kind.OP_DROPPED):
+            changed[change.op].append((line(change.text), line(change.breaks)))
     return {
-        "added": selected(diff.added),
-        "dropped": selected(diff.dropped),
+        "added": [change.op for change in selected if change.kind is Kind.OP_ADDED],
+        "dropped": [change.op for change in selected if change.kind is Kind.OP_DROPPED],
         "changed": changed,
-        "breaking": [name for name, changes in changed.items() if any(breaks for _, breaks in changes)],
+        "breaking": [name for name, own in changed.items() if any(breaks for _, breaks in own)],
     }
 
 

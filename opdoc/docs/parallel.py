@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 _CHUNK = 32
-_MOST_WORKERS = 4  # More would add memory, and save little beside the part that one process does.
+_MOST_WORKERS = 3  # Each takes about 100 MB, and the whole build keeps under 500.
 _work: Callable[[str], Any]
 
 

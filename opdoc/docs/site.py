@@ -108,7 +108,7 @@ class Site:
     @cached_property
     def _variables(self) -> dict[str, object]:
         navigation = {"ops/index": "All ops", "families/index": "Families", "conformance": "Conformance"}
-        navigation |= {"releases/index": "Releases"} if self.history.diffs else {}
+        navigation |= {"releases/index": "Releases"} if self.history.changes else {}
         return {
             "site": self,
             "languages": self.languages,

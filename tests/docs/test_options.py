@@ -5,8 +5,10 @@ import re
 import pytest
 
 from opdoc.docs import build_site
+from opdoc.docs.history import History
 from opdoc.languages.base import Context
 from opdoc.registry import Source, load_registry
+from opdoc.versions import release_registry, releases, since
 from tests.awkward_ops import awkward_op_list
 from tests.docs.support import code_blocks, dead_links, marks, read, text_of
 from tests.support import AWKWARD, opdoc
@@ -23,6 +25,14 @@ def test_an_older_release_shows_its_own_ops_and_no_later_history(tmp_path):
     assert "transpose_a" in page
     assert "grad_a" not in page
     assert sorted(file.stem for file in (tmp_path / "releases").iterdir()) == ["2.13", "2.14", "2.15", "index"]
+
+
+def test_since_agrees_with_the_releases_for_every_op_and_attr():
+    registry = release_registry(releases()[-1])
+    history = History(registry)
+    for op in registry.values():
+        for attr in ("", *op.attrs_by_name):
+            assert history.since(op.name, attr).removesuffix(" or earlier") == since(op.name, attr or None)
 
 
 def test_the_emgu_dialect_shows_the_published_form(tmp_path):

@@ -7,9 +7,9 @@ from opdoc.languages.base import Context
 
 _EXAMPLES = """\b
 Examples:
-  opdoc site -o site --serve
-  opdoc site -o site --results cpu.json --results xla.json
-  opdoc site -o site --library my_ops.so --title 'Acme ops' --logo acme.svg"""
+  opdoc site -o out/site --serve
+  opdoc site -o out/site --results cpu.json --results xla.json
+  opdoc site -o out/site --library my_ops.so --title 'Acme ops' --logo acme.svg"""
 
 
 @click.command(epilog=_EXAMPLES)
