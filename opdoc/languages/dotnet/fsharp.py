@@ -24,7 +24,6 @@ class FSharpSyntax(Syntax):
     keywords = frozenset(_KEYWORDS.split())
     type_names: ClassVar = {"long": "int64", "ulong": "uint64", "float": "float32", "double": "float"}
     named_argument = " = "
-    separator = ";"
     marks_new_values = False
     converts_operations = False
     widens_integers = False
@@ -44,7 +43,7 @@ class FSharpSyntax(Syntax):
         return surround("array2D " if rank == 2 else "", self.row(rows))
 
     def row(self, items: Sequence[Expression]) -> Expression:
-        return bracket("[| ", items, " |]", self.separator)
+        return bracket("[| ", items, " |]", ";")
 
 
 class FSharp(DotNetLanguage):

@@ -10,7 +10,7 @@ from opdoc.errors import OpdocError
 from opdoc.languages.base import Context, Language, Member
 from opdoc.languages.dotnet.methods import OP_NAME, RECEIVER, Method, Parameter, resolve_members
 from opdoc.languages.dotnet.syntax import Syntax
-from opdoc.languages.identifiers import identifier, unique_names
+from opdoc.languages.identifiers import identifier, library_class_name, unique_names
 from opdoc.model import Op
 from opdoc.model.program import Program
 
@@ -46,11 +46,7 @@ class DotNetLanguage(Language):
     @cached_property
     def class_name(self) -> str:
         """`Graph`, or for `zero_out.so` the class `ZeroOutOps` that extends it."""
-        if not self.libraries:
-            return "Graph"
-        words = re.findall("[A-Za-z0-9]+", min(self.libraries).removeprefix("lib").partition(".")[0])
-        name = "".join(word[0].upper() + word[1:] for word in words).removesuffix("Ops")
-        return f"{name if name[:1].isalpha() else 'Custom' + name}Ops"
+        return library_class_name(self.libraries) if self.libraries else "Graph"
 
     @property
     def assembly(self) -> str:
@@ -158,12 +154,21 @@ class DotNetLanguage(Language):
         return {
             "declaration": self.declaration,
             "docs": lambda method, indent: self.comment(doc_comment(method), indent),
+            "needed": self._needed_libraries,
             "obsolete": lambda method: self.syntax.string(removal_notice(method.op)),
         }
 
     def comment(self, xml: str, indent: int) -> str:
         margin = f"{' ' * indent}{self.doc_marker} "
         return (margin + xml.replace("\n", f"\n{margin}")).replace(" \n", "\n")
+
+    def _needed_libraries(self, method: Method) -> str:
+        """As an array, the library that defines a custom op, and those that hold only kernels."""
+        registry = self.context.registry
+        own, defining = registry.origins.get(method.op.name), set(registry.origins.values())
+        needed = (path.name for path in registry.libraries if path == own or path not in defining)
+        array = self.syntax.array("string", [self.syntax.string(name) for name in needed])
+        return array if isinstance(array, str) else array.line
 
     def _render(self, template: str, **variables: object) -> str:
         return self.context.templates.render(template, **self._project_variables | variables)
@@ -179,7 +184,7 @@ class DotNetLanguage(Language):
             "namespace": self.syntax.qualified(self.namespace),
             "runtime_namespace": self.syntax.qualified(self.runtime_namespace),
             "imports": self.imports(["System", *self.namespaces]),
-            "libraries": f"{self.syntax.separator} ".join(map(self.syntax.string, self.libraries)),
+            "libraries": self.libraries,
             "op_count": len(registry),
             "has_matmul": "MatMul" in registry and "Placeholder" in registry,
             "credit": prose_credit(registry),

@@ -26,7 +26,6 @@ class Syntax(ABC):
     scope: ClassVar[str] = "."  # Before a member of a type or namespace.
     named_argument: ClassVar[str] = ""  # Between name and value; empty if arguments have no names.
     brackets: ClassVar[str] = "[]"
-    separator: ClassVar[str] = ","  # Between the items of an array.
     converts_operations: ClassVar[bool] = True  # Whether an Operation passes for an Output everywhere, silently.
     widens_integers: ClassVar[bool] = True  # Whether `2` passes for a long everywhere.
     literal_rank: ClassVar[int] = 3  # The highest rank that reads well as nested literals.

@@ -22,7 +22,7 @@ public static class TensorFlowLibrary
     /// <summary>Starts to describe a custom op, after loading its library if that has not been done.</summary>
     /// <remarks>The library is sought in the folders of <c>TENSORFLOW_OP_LIBRARY_PATH</c>, then beside the program.</remarks>
     /// <param name="graph">The graph to add to.</param>
-    /// <param name="libraries">The file names of the libraries, one of which registers the op.</param>
+    /// <param name="libraries">The file names of the libraries that register the op and its kernels.</param>
     /// <param name="opType">The op's registered name.</param>
     /// <param name="opName">The node's name.</param>
     /// <exception cref="TensorFlowException">The op is not registered, and its library was not found.</exception>
@@ -33,16 +33,13 @@ public static class TensorFlowLibrary
         OperationDescription description = graph.NewOperation(opType, opName);
         if (IsRegistered(graph, opType)) return description;
         string[] folders = [.. (Environment.GetEnvironmentVariable(SearchVariable) ?? "").Split(Path.PathSeparator, StringSplitOptions.RemoveEmptyEntries), AppContext.BaseDirectory];
-        foreach (string library in libraries)
-        {
-            if (folders.Select(folder => Path.Combine(folder, library)).FirstOrDefault(File.Exists) is not { } path) continue;
-            LoadOps(path);
-            if (IsRegistered(graph, opType)) return description;
-        }
-        throw new TensorFlowException(
-            StatusCode.NotFound,
-            $"The op {opType} comes from {string.Join(" or ", libraries)}, which is not loaded. Put it beside the program, " +
-            $"add its folder to {SearchVariable}, or call {nameof(TensorFlowLibrary)}.{nameof(LoadOps)} with its path.");
+        string Find(string library) => folders.Select(folder => Path.Combine(folder, library)).FirstOrDefault(File.Exists)
+            ?? throw new TensorFlowException(
+                StatusCode.NotFound,
+                $"The op {opType} comes from {library}, which is not loaded. Put it beside the program, add its folder " +
+                $"to {SearchVariable}, or call {nameof(TensorFlowLibrary)}.{nameof(LoadOps)} with its path.");
+        Array.ForEach(Array.ConvertAll(libraries, Find), LoadOps);
+        return description;
     }
 
     static bool IsRegistered(GraphBase graph, string opType)
