@@ -70,7 +70,7 @@ def measure() -> Iterator[Row]:
         yield Row("site search, slowest later keystroke", slowest, "a frame at 60 Hz", _FRAME)
 
         # Copies have no cases, so the originals are renamed too: both sizes then do the same work for each op.
-        small, large = (_best_cost((*OPDOC, "site", "--ops", _copies(folder, n), "-o", "out"), 2) for n in (1, 10))
+        small, large = (_best_cost((*OPDOC, "site", "--ops", _copies(folder, n), "-o", "out"), 1) for n in (1, 10))
         job, peer_name = f"`opdoc site`, {10 * len(installed_registry()):,} ops", "a tenth of them"
         yield Row(job, large.seconds, peer_name, small.seconds, 11)
         yield Row(f"{job}: memory", large.megabytes, peer_name, small.megabytes, 11, "MB")

@@ -21,7 +21,7 @@ def write_site(site: Site, folder: Path) -> None:
     with parallel.started(op_pages, names) as rendered:
         files = _run_sphinx(Reference(op_pages, track(rendered, "Pages", len(names))))
     changed = write_folder(folder, files)
-    status(f"Site: {folder / 'index.html'} ({len(names):,} ops; {changed:,} of {len(files):,} files changed)")
+    status(f"Site: {folder / 'index.html'} ({changed:,} of {len(files):,} files changed)")
 
 
 def _run_sphinx(reference: Reference) -> dict[str, bytes]:

@@ -26,6 +26,7 @@ from opdoc.errors import OpdocError
 from opdoc.languages import LANGUAGES, language
 from opdoc.languages.base import Context
 from opdoc.registry import Source, load_registry
+from opdoc.registry.sources import INSTALLED
 
 _logger = logging.getLogger(__name__)
 
@@ -135,7 +136,8 @@ def _leave_real_ops_unlinked(
 def _resolve_paths(app: Sphinx, config: Config) -> None:
     """Paths in conf.py are relative to it."""
     config.opdoc_libraries = [Path(app.confdir, path) for path in config.opdoc_libraries]
-    config.opdoc_api_defs = config.opdoc_api_defs and Path(app.confdir, config.opdoc_api_defs)
+    if config.opdoc_api_defs:
+        config.opdoc_api_defs = Path("" if config.opdoc_api_defs == INSTALLED else app.confdir, config.opdoc_api_defs)
     if config.opdoc_ops and Path(app.confdir, config.opdoc_ops).is_file():
         config.opdoc_ops = str(Path(app.confdir, config.opdoc_ops))
 

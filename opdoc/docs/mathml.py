@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 _ELEMENTS = re.compile("m(i|n|o|row|text|space|frac|sqrt|root|sub|sup|subsup|under|over|underover|table|tr|td|style)")
 _ATTRIBUTES = re.compile("accent|columnalign|displaystyle|fence|form|linethickness|mathvariant|stretchy|width")
 _MACRO = re.compile(r"\\(def|let|(re)?new(command|environment)|DeclareMathOperator)")  # These can expand without end.
+_FITS_A_PHONE = 28  # Characters of TeX.
 
 
 @cache
@@ -24,7 +25,9 @@ def mathml(tex: str, *, is_display: bool) -> str:
     if not content:
         return f"<code>{html.escape(tex)}</code>"
     math = f'<math display="{display}" alttext="{html.escape(tex)}">{content}</math>'
-    return f'<span class="equation" tabindex="0">{math}</span>' if is_display else math
+    if is_display or len(tex) > _FITS_A_PHONE:  # MathML does not wrap, so it has to scroll.
+        return f'<span class="equation {display}" tabindex="0">{math}</span>'
+    return math
 
 
 def _serialize(element: Element) -> str:

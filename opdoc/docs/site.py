@@ -97,7 +97,10 @@ class Site:
 
         def link(name: str, shown: str) -> str:
             target = name if name in self.pages else self._ops_by_python_name.get(name)
-            return str(self.link(target, shown, "")) if target and target != op and name not in own else shown
+            if not target or target == op or name in own:
+                return shown
+            # In running text, "the TensorArray" means the thing, and not the long-removed op of that name.
+            return shown if shown == name and self.registry[target].is_removed else str(self.link(target, shown, ""))
 
         return Prose(link)
 

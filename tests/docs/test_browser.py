@@ -116,7 +116,7 @@ def test_a_page_reads_without_scripts(visit, whole_site):
 @pytest.mark.parametrize(("viewport", "scheme"), [(DESKTOP, "light"), (PHONE, "dark")])
 def test_pages_fit_and_have_no_serious_accessibility_fault(visit, whole_site, viewport, scheme):
     paths = ["index.html", "ops/Cumsum.html?lang=java", "ops/BatchMatrixInverse.html", "conformance.html"]
-    paths += ["ops/index.html?family=ragged-tensors", "releases/2.22.html", "start.html"]
+    paths += ["ops/index.html?family=ragged-tensors", "releases/2.22.html", "ops/Igamma.html"]
     page = visit(whole_site, "marks.html", viewport=viewport, color_scheme=scheme)
     for path in paths:
         page.goto(f"{whole_site.as_uri()}/{path}")

@@ -67,7 +67,7 @@ def test_made_up_ops_keep_their_pages_whole_and_the_same_in_any_run(tmp_path):
         assert "<script" not in body
         for tag in ("div", "p", "code", "span", "a", "table", "pre"):
             assert len(re.findall(f"<{tag}[ >]", body)) == body.count(f"</{tag}>"), (file, tag)
-    assert "; 0 of " in opdoc(*arguments, env={"PYTHONHASHSEED": "2", "LC_ALL": "C"}).stderr
+    assert "(0 of " in opdoc(*arguments, env={"PYTHONHASHSEED": "2", "LC_ALL": "C"}).stderr
 
 
 def test_stale_pages_go_and_the_users_files_stay(tmp_path):

@@ -62,8 +62,9 @@ def test_tables_code_and_maths_are_rendered():
 )
 def test_tex_cannot_smuggle_markup(tex):
     for element in ElementTree.fromstring(mathml(tex, is_display=False)).iter():
-        assert element.tag == "code" or element.tag.startswith("m")
-        assert not {"href", "style", "class", "onclick"} & set(element.attrib)
+        assert element.tag in ("code", "span") or element.tag.startswith("m")
+        assert not {"href", "style", "onclick"} & set(element.attrib)
+        assert element.get("class") in (None, "equation inline")
 
 
 @pytest.mark.parametrize("lexer", ["csharp", "vb", "cpp", "fsharp", "java", "python", "unknown"])

@@ -1,6 +1,6 @@
 // Search as you type. The index is loaded when the box is first used.
 "use strict";
-{
+if (document.querySelector(".search")) {
   const root = document.currentScript.dataset.root;
   const box = document.querySelector(".search");
   const input = box.querySelector("input");
