@@ -55,7 +55,8 @@ class Cost(NamedTuple):
 def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        run(*OPDOC, "conform", "--json", folder / "results.json")
+        # A failed case gives status 1, and is a result like any other.
+        subprocess.run([*OPDOC, "conform", "--json", folder / "results.json"], capture_output=True, check=False)
         whole = (*OPDOC, "site", "--results", folder / "results.json", "-o", "out")
         ours, peer = _best_cost(whole, 3), _best_cost((_peer_python(), "-c", _PEER_JOB), 2)
         job = "`opdoc site`, with results"
