@@ -3,7 +3,6 @@
 from functools import cache
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from opdoc.model import DType, TensorValue
@@ -17,7 +16,11 @@ def numpy_dtype(dtype: DType) -> np.dtype[Any]:
     """Strings are objects. A quantized type is its integer type, with a tag that survives slicing and reshaping."""
     if dtype.is_quantized:
         return np.dtype(dtype.name[1:], metadata={"dtype": dtype})
-    return np.dtype(object if dtype is DType.string else getattr(ml_dtypes, dtype.name, dtype.name))
+    if dtype is DType.bfloat16 or dtype.value > DType.uint64.value:
+        import ml_dtypes  # Slow to import, and few cases need it.
+
+        return np.dtype(getattr(ml_dtypes, dtype.name))
+    return np.dtype(object if dtype is DType.string else dtype.name)
 
 
 def as_dtype(dtype: DTypeLike) -> DType:
