@@ -19,7 +19,8 @@ def numpy_dtype(dtype: DType) -> np.dtype[Any]:
     if dtype is DType.bfloat16 or dtype.value > DType.uint64.value:
         import ml_dtypes  # Slow to import, and few cases need it.
 
-        return np.dtype(getattr(ml_dtypes, dtype.name))
+        narrow: np.dtype[Any] = np.dtype(getattr(ml_dtypes, dtype.name))
+        return narrow
     return np.dtype(object if dtype is DType.string else dtype.name)
 
 
