@@ -3,7 +3,6 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 from benchmarks.harness import OPDOC, Row, best_time, import_time, run
 
