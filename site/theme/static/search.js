@@ -7,7 +7,7 @@ if (document.querySelector(".search")) {
   const popup = box.querySelector(".hits");
   const list = box.querySelector("[role=listbox]");
   const status = box.querySelector("[role=status]");
-  const MOST_SHOWN = 30;
+  const MOST_SHOWN = 20;
 
   const fold = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
   const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
