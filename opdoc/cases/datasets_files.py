@@ -151,14 +151,11 @@ def _snapshot(*values: int) -> bytes:
     return tfrecord(*(message({1: DType.int64.value, 4: struct.pack("<q", value)}) for value in values))
 
 
-def _shard(g: Builder, folder: str, *values: int, start: int = 0) -> Any:
-    g.WriteFile(f"{folder}/00000000.snapshot", _snapshot(*values))
-    return g.SnapshotDatasetReader(folder, start, version=2, **NUMBERS)
-
-
+# Here and in SnapshotChunkDataset the path is fed, since constant folding fails on a stateless dataset.
 @case("SnapshotDatasetReader")
 def from_the_second_element(g: Builder) -> None:
-    expect_numbers(g, _shard(g, "shard", 4, 7, 1, start=1), [7, 1])
+    g.WriteFile("shard/00000000.snapshot", _snapshot(4, 7, 1))
+    expect_numbers(g, g.op(g.array("shard", "string"), 1, version=2, **NUMBERS), [7, 1])
 
 
 @case("SnapshotNestedDatasetReader")
@@ -170,7 +167,7 @@ def two_shards(g: Builder) -> None:
 @case("SnapshotChunkDataset")
 def chunk_of_two_elements(g: Builder) -> None:
     g.WriteFile("chunk", _snapshot(4, 7))
-    expect_numbers(g, g.op("chunk", **NUMBERS), [4, 7])
+    expect_numbers(g, g.op(g.array("chunk", "string"), **NUMBERS), [4, 7])
 
 
 @case("ListSnapshotChunksDataset")

@@ -80,6 +80,11 @@ def made_and_deleted(g: Builder, make: Any) -> None:
     (g.op if g.op_name.startswith("Delete") else g.DeleteRandomSeedGenerator)(*make(g))
 
 
+@case(_MAKERS, not_run="its kernel always fails")
+def only_built(g: Builder, make: Any) -> None:
+    made_and_deleted(g, make)
+
+
 @case(*and_experimental("AssertNextDataset"))
 def followed_by_a_batch(g: Builder) -> None:
     expect_numbers(g, g.op(numbers(g, 3), ["Batch"], **NUMBERS), range(3))

@@ -21,7 +21,7 @@ def written_and_read_back(g: Builder) -> None:
     g.expect(g.TensorArrayReadV3(handle, 1, g.TensorArrayWriteV3(handle, 1, x, flow), dtype=g.dtype), x)
 
 
-@case("TensorArrayV3", not_on={"xla": "XLA cannot resize an array"})
+@case("TensorArrayV3")
 def dynamic_size_grows(g: Builder) -> None:
     handle, flow = g.TensorArrayV3(1, dtype="float32", dynamic_size=True)
     g.expect(g.TensorArraySizeV3(handle, g.TensorArrayWriteV3(handle, 4, g.sample(2), flow)), 5)
@@ -96,7 +96,7 @@ def after_the_last_read(g: Builder) -> None:
 def then_used(g: Builder) -> None:
     handle, flow = g.TensorArrayV3(3, dtype="float32")
     g.op(handle)
-    g.fetch(g.TensorArraySizeV3(handle, flow))
+    g.fetch(g.TensorArrayWriteV3(handle, 0, g.sample(2), flow))
 
 
 @case("TensorArrayGradV3")
@@ -140,7 +140,8 @@ def after_a_push(g: Builder) -> None:
 
 
 @case(*both("StackClose"), refused="has already been closed")
-def then_pushed_to(g: Builder) -> None:
+def then_popped(g: Builder) -> None:
     stack = _stack(g)
+    call(g, "StackPush", stack, g.sample(2))
     g.op(stack)
-    g.fetch(call(g, "StackPush", stack, g.sample(2)))
+    g.fetch(call(g, "StackPop", stack, elem_type="float32"))

@@ -91,7 +91,7 @@ def replaces_the_second(g: Builder) -> None:
     g.expect(_stacked(g, g.op(_list_of(g, rows), g.array(1, "int32"), item)), [rows[0], item, rows[2]])
 
 
-@case("TensorListSetItem", not_on={"xla": "XLA cannot resize a list"})
+@case("TensorListSetItem")
 def grows_the_list(g: Builder) -> None:
     rows, item = g.sample(1, 2), g.sample(2)
     grown = g.op(_list_of(g, rows), 2, item, resize_if_index_out_of_bounds=True)
