@@ -3,7 +3,6 @@
 import contextlib
 import importlib
 import tempfile
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
@@ -12,15 +11,16 @@ from types import ModuleType
 from typing import Self
 
 from opdoc.cases import callable_ops
-from opdoc.cases.kit import Case, NotApplicable, Scenario
+from opdoc.conformance.attempt import Attempt, Outcome
 from opdoc.conformance.devices import CPU, DEVICES, Device
 from opdoc.conformance.faults import KnownFaults
 from opdoc.conformance.guessing import settled
-from opdoc.conformance.judge import Trial, Verdict, array_text
+from opdoc.conformance.judge import Verdict
 from opdoc.conformance.plan import OpPlan
 from opdoc.conformance.replies import Lost, Reply
 from opdoc.conformance.results import Result
 from opdoc.conformance.supervisor import Limits, Pool
+from opdoc.conformance.testees import Launch
 from opdoc.conformance.testees.python import PythonTestee
 from opdoc.conformance.testees.tpu import TpuTestee, check_tpu
 from opdoc.languages import language
@@ -45,22 +45,11 @@ class Settings:
     tpu_python: Path | None = None  # The interpreter that has tensorflow-tpu.
 
 
-@dataclass
-class _Attempt:
-    """A case on its way through a run."""
-
-    case: Case
-    built: Scenario | Verdict  # A verdict if the case could not be built.
-    baseline: Reply | None = None  # Python's reply on the CPU, once that has passed.
-    baseline_result: Result | None = None
-
-
 class Runner:
     """Cases always run on the installed TensorFlow; `context.registry` only chooses the ops, or adds a library's."""
 
     def __init__(self, context: Context, settings: Settings) -> None:
         self.settings = settings
-        self.selected = context.registry
         self.registry: Registry = context.registry.whole if context.registry.libraries else installed_registry()
         self.tensorflow = installed_registry().tensorflow
         self._context = replace(context, registry=self.registry)
@@ -95,7 +84,7 @@ class Runner:
             plan = settled(plan, self._ops, self._try)
             yield from self._faults.stale(plan.op, plan.every_id, [device.name for device in devices])
             if any(self._why_no_cases(plan, device) is None for device in devices):
-                attempts += [_Attempt(case, self._build(case)) for case in plan.cases]
+                attempts += [Attempt(case, self._ops) for case in plan.cases]
             for device in devices:
                 for name in self.settings.languages:
                     if verdict := self._why_no_cases(plan, device, name):
@@ -132,19 +121,8 @@ class Runner:
             return Verdict("skipped", reason="a binding is run only on cpu")
         return None
 
-    def _build(self, case: Case) -> Scenario | Verdict:
-        try:
-            return case.build(self._ops)
-        except NotApplicable as reason:
-            return Verdict("skipped", reason=str(reason))
-        except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            frame = next((frame for frame in frames if Path(frame.filename).stem == case.family), frames[-1])
-            place = f"{Path(frame.filename).name}:{frame.lineno}"
-            return Verdict("failed", reason=f"the case itself is faulty, at {place}: {error!r}")
-
-    def _in_python(self, attempts: Sequence[_Attempt], device: Device) -> Iterator[Result]:
-        def start(attempt: _Attempt) -> Verdict | Future[Reply | Lost]:
+    def _in_python(self, attempts: Sequence[Attempt], device: Device) -> Iterator[Result]:
+        def start(attempt: Attempt) -> Verdict | Future[Reply | Lost]:
             if isinstance(attempt.built, Verdict):
                 return attempt.built
             if reason := device.why_skipped(attempt.case):
@@ -153,67 +131,38 @@ class Runner:
                 return self._tpu.start(attempt.case, attempt.built.program, device)
             return self._pool.submit(self._python.request(attempt.built.program, device.name))
 
-        for attempt, result, reply in self._judged(attempts, start, device, "python"):
-            result = self._faults.apply(result)
+        for attempt, reply in self._replies(attempts, start, f"{device.name}, python"):
+            result = self._faults.apply(attempt.result(reply, device, "python"))
             if device is CPU:
-                attempt.baseline_result = result
-                attempt.baseline = reply if result.status == "passed" else None
-            is_example = device is CPU or attempt.case.needs == "xla"
-            if (
-                reply
-                and result.is_executed
-                and is_example
-                and attempt.case.varies != "run"
-                and not attempt.case.is_variant
-            ):
-                result = replace(result, outputs=[array_text(output) for output in reply.outputs])
-            yield result
+                attempt.keep_baseline(result, reply)
+            yield attempt.with_outputs(result, reply)
 
-    def _through_binding(self, attempts: Sequence[_Attempt], name: str) -> Iterator[Result]:
-        programs = {a.case.id: a.built.program for a in attempts if a.baseline and isinstance(a.built, Scenario)}
+    def _through_binding(self, attempts: Sequence[Attempt], name: str) -> Iterator[Result]:
+        programs = {attempt.case.id: attempt.scenario.program for attempt in attempts if attempt.baseline}
         target = language(name, self._context)
         if self.settings.shows_progress and programs:
             status(f"Building {len(programs):,} cases in {target.title}, unless they are in the cache")
-        launch = _testee_module(name).prepare(target, programs) if programs else None
-        limits = replace(self.settings.limits, workers=min(self.settings.limits.workers, len(programs)))
+        launch = _testee_module(name).prepare(target, programs) if programs else Launch(command=())
+        workers = min(self.settings.limits.workers, len(programs) - len(launch.broken))
 
-        def start(attempt: _Attempt) -> Verdict | Future[Reply | Lost]:
-            assert attempt.baseline_result is not None
-            if launch is None or pool is None or attempt.baseline is None:
-                outcome = attempt.baseline_result
-                if outcome.status in ("unsupported", "skipped"):
-                    return Verdict(outcome.status, reason=outcome.reason)
-                return Verdict("skipped", reason=f"nothing to compare with: in Python its status is {outcome.status}")
+        def start(attempt: Attempt) -> Verdict | Future[Reply | Lost]:
+            if attempt.baseline is None:
+                return attempt.without_baseline
             if attempt.case.id in launch.broken:
                 return Verdict("failed", reason=f"does not compile: {launch.broken[attempt.case.id]}")
             return pool.submit(attempt.case.id)
 
-        with Pool(launch, limits) if launch else contextlib.nullcontext() as pool:
-            yield from (result for _, result, _ in self._judged(attempts, start, CPU, name))
+        with Pool(launch, replace(self.settings.limits, workers=workers)) as pool:
+            for attempt, reply in self._replies(attempts, start, f"cpu, {name}"):
+                yield attempt.result(reply, CPU, name)
 
-    def _judged(
-        self,
-        attempts: Sequence[_Attempt],
-        start: Callable[[_Attempt], Verdict | Future[Reply | Lost]],
-        device: Device,
-        language_name: str,
-    ) -> Iterator[tuple[_Attempt, Result, Reply | None]]:
+    def _replies(
+        self, attempts: Sequence[Attempt], start: Callable[[Attempt], Verdict | Future[Reply | Lost]], label: str
+    ) -> Iterator[tuple[Attempt, Outcome]]:
+        """Starts every attempt, so that no worker waits, and then yields their outcomes in order."""
         started = [(attempt, start(attempt)) for attempt in attempts]
-        label = f"{device.name}, {language_name}"
         for attempt, outcome in track(started, label) if self.settings.shows_progress and started else started:
-            case, scenario = attempt.case, attempt.built
-            reply = None if isinstance(outcome, Verdict) else outcome.result()
-            if isinstance(outcome, Verdict):
-                verdict = outcome
-            else:
-                assert isinstance(scenario, Scenario) and reply is not None
-                verdict = Trial(case, scenario, device, self._ops, attempt.baseline).judge(reply)
-            dtypes = (
-                scenario.dtypes if isinstance(scenario, Scenario) else {case.sweep: case.dtype} if case.dtype else {}
-            )
-            details = {"dtypes": {attr: dtype.name for attr, dtype in dtypes.items()}, "refusal": bool(case.refused)}
-            result = Result(case.op, case.name, device.name, language_name, **vars(verdict), **details)  # type: ignore[arg-type]
-            yield attempt, result, reply if isinstance(reply, Reply) else None
+            yield attempt, outcome if isinstance(outcome, Verdict) else outcome.result()
 
 
 def _testee_module(language_name: str) -> ModuleType:

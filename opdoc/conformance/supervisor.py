@@ -45,7 +45,7 @@ class Pool:
     def __init__(self, launch: Launch, limits: Limits) -> None:
         self._workers = [_Worker(launch, limits) for _ in range(limits.workers)]
         self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
-        self._threads = ThreadPoolExecutor(limits.workers)
+        self._threads = ThreadPoolExecutor(max(limits.workers, 1))
         for worker in self._workers:
             self._idle.put(worker)
 

@@ -5,7 +5,8 @@ from functools import cache
 import pytest
 
 from opdoc.conformance.testees import dotnet
-from opdoc.conformance.testees.dotnet_sdk import find_sdk, write_files
+from opdoc.conformance.testees.building import write_files
+from opdoc.conformance.testees.dotnet_sdk import find_sdk
 from opdoc.errors import OpdocError
 from opdoc.languages import language
 from opdoc.languages.base import Context

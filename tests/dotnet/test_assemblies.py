@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from opdoc.conformance.testees.building import write_files
 from opdoc.conformance.testees.dotnet import build_bindings
-from opdoc.conformance.testees.dotnet_sdk import write_files
 from opdoc.languages.dotnet.language import GRAPH_MEMBERS
 from opdoc.registry import installed_registry
 from tests.dotnet.support import COMPILED, program

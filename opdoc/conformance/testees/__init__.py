@@ -35,7 +35,7 @@ RESTART = "restart"
 
 @dataclass(frozen=True)
 class Launch:
-    command: Sequence[str]  # With absolute paths.
+    command: Sequence[str]  # With absolute paths. Never started if every case is broken.
     environment: Mapping[str, str] = field(default_factory=dict)  # Added to opdoc's own.
     # Cases whose source did not compile, with the compiler's message. They fail, and are never requested.
     broken: Mapping[str, str] = field(default_factory=dict)

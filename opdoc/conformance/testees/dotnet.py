@@ -1,16 +1,12 @@
 """The testee for C#, VB and F#: one host, which calls an assembly of cases written in the language under test."""
 
-import atexit
 import json
-import os
-import shutil
-import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 
 from opdoc.conformance.testees import Launch
-from opdoc.conformance.testees.dotnet_sdk import CompileError, Files, find_sdk, write_files
+from opdoc.conformance.testees.building import CompileError, Files, library_environment, testee_folder, without_bindings
+from opdoc.conformance.testees.dotnet_sdk import find_sdk
 from opdoc.languages.base import Language
 from opdoc.languages.dotnet import DotNetLanguage
 from opdoc.model.program import Program
@@ -32,15 +28,11 @@ def prepare(language: Language, programs: Mapping[str, Program]) -> Launch:
     try:
         bindings = build_bindings(language)
     except CompileError as error:
-        # No case will be requested, so the command need only be harmless.
-        return Launch([str(sdk.executable)], broken=dict.fromkeys(programs, f"in the bindings, {error}"))
+        return without_bindings(programs, error)
 
     built, broken = _build_cases(language, bindings, programs, classes)
-    folder = Path(tempfile.mkdtemp(prefix="opdoc-testee-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    write_files(folder, {**bindings, **built, "cases.json": json.dumps(classes)})
-    libraries = os.pathsep.join(str(library.absolute().parent) for library in language.context.registry.libraries)
-    environment = sdk.environment | {"TENSORFLOW_OP_LIBRARY_PATH": libraries}
+    folder = testee_folder({**bindings, **built, "cases.json": json.dumps(classes)})
+    environment = sdk.environment | library_environment(language)
     return Launch([str(sdk.executable), str(folder / f"{_HOST}.dll")], environment, broken)
 
 

@@ -1,22 +1,17 @@
 """Building .NET projects with the SDK, once for each distinct set of sources."""
 
-import hashlib
 import io
 import os
 import re
 import shutil
 import subprocess
-import tempfile
 import zipfile
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from opdoc.cache import cached
+from opdoc.conformance.testees.building import CompileError, Files, cached_build
 from opdoc.errors import OpdocError
-
-Files = Mapping[str, str | bytes]  # By POSIX path.
 
 _MAJOR_VERSION = 10
 _DIAGNOSTIC = re.compile(r"^\s*(?:(.+?)\(\d+[\d,]*\)|\w+) ?: (error (?:CS|BC|FS)\d+: .*?)(?: \[[^\[\]]*\])?$", re.M)
@@ -33,12 +28,6 @@ _ENVIRONMENT = {
     "DOTNET_gcServer": "0",
     "DOTNET_GCgen0size": "8000000",
 }
-
-
-class CompileError(Exception):
-    def __init__(self, by_file: Mapping[str, str]) -> None:
-        super().__init__("\n".join(f"{name}: {message}" for name, message in list(by_file.items())[:10]))
-        self.by_file = by_file  # The first error in each file, by the file's name.
 
 
 @dataclass(frozen=True)
@@ -59,27 +48,18 @@ class Sdk:
 
     def build(self, sources: Files, project: str) -> dict[str, bytes]:
         """The files that building `project` makes. Raises CompileError if the source is at fault."""
-        digest = hashlib.sha256(ascii((self.version, project)).encode())
-        for name, data in sorted(sources.items()):
-            digest.update(name.encode() + hashlib.sha256(_encoded(data)).digest())
-        archive = cached(f"dotnet-{digest.hexdigest()[:24]}", lambda: self._build(sources, project))
-        with zipfile.ZipFile(io.BytesIO(archive)) as built:
-            return {name: built.read(name) for name in built.namelist()}
 
-    def _build(self, sources: Files, project: str) -> bytes:
-        with tempfile.TemporaryDirectory(prefix="opdoc-dotnet-") as temporary:
-            root = Path(temporary)
-            write_files(root, sources)
+        def compile_in(root: Path) -> dict[str, Path]:
             options = ["--configuration=Release", "--disable-build-servers", "--verbosity=quiet", "-p:DebugType=none"]
             isolation = ["-p:ImportDirectoryBuildProps=false", "-p:ImportDirectoryBuildTargets=false"]
             done = self.run("build", project, *options, *isolation, cwd=root)
             if done.returncode:
                 raise _failure(done.stdout + done.stderr)
-            archive = io.BytesIO()
-            with zipfile.ZipFile(archive, "w") as built:
-                for file in sorted((root / project).parent.glob("bin/Release/*/*.*")):
-                    built.writestr(file.name, file.read_bytes())
-            return archive.getvalue()
+            return {file.name: file for file in (root / project).parent.glob("bin/Release/*/*.*")}
+
+        archive = cached_build("dotnet", f"{self.version} {project}", sources, compile_in)
+        with zipfile.ZipFile(io.BytesIO(archive)) as built:
+            return {name: built.read(name) for name in built.namelist()}
 
 
 @cache
@@ -94,16 +74,6 @@ def find_sdk() -> Sdk:
         f"C#, VB and F# need the .NET {_MAJOR_VERSION} SDK, and neither PATH nor DOTNET_ROOT has it. Install it with "
         f"`conda install -c conda-forge dotnet-sdk={_MAJOR_VERSION}`, or from https://dotnet.microsoft.com/download."
     )
-
-
-def write_files(root: Path, files: Files) -> None:
-    for name, data in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(_encoded(data))
-
-
-def _encoded(data: str | bytes) -> bytes:
-    return data.encode() if isinstance(data, str) else data
 
 
 def _failure(output: str) -> Exception:
