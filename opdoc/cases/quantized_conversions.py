@@ -99,6 +99,8 @@ def to_one_shared_range(g: Builder) -> None:
 
 @case("CustomAggregator")
 def passes_through_and_finds_the_range(g: Builder) -> None:
+    if len(g.ops[g.op_name].outputs) == 1:
+        g.skip("in this TensorFlow the op does not return its statistics")
     x = g.sample(2, 3)
     g.expect(g.op(x, id="layer", calibration_method=1)[:3], [x, x.min(), x.max()])
 

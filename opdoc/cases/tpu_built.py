@@ -53,14 +53,11 @@ _SPARSE_CORE = (
 # These ops name their arguments alike, so a name is enough to choose a shape or a value.
 _SHAPES: dict[str, tuple[int, ...]] = {
     r"embedding_(table|variable)(_accumulator)?|accumulator|momenta|velocity|linear|tables": (ROWS, WIDTH),
-    r"(activation_)?gradients?|sliced_activations|preserved_received_unique_vectors": (
-        BATCH,
-        WIDTH,
-    ),
+    r"(activation_)?gradients?|sliced_activations|preserved_received_unique_vectors": (BATCH, WIDTH),
     r".*learning_rates?|hyperparameters": (),
     r"num_minibatches.*|offsets|tpu_task_id_to_shard_id": (),
-    r"max_ids|max_uniques|device_ordinal|mode_override|request|topology|compilation_status|.*_configs?|program_key": (),
-    r"key|new_format_key": (3,),
+    r"max_ids|max_uniques|device_ordinal|mode_override|request|topology|compilation_status|.*_configs?": (),
+    r"(new_format_|program_)?key": (3,),
     r"preserved_vectors": (BATCH, 1, WIDTH),
 }
 # A run of integers and a run of floats. With an empty mask, SplitDedupData's shape function crashes.
