@@ -25,7 +25,7 @@ ASSIGNMENT = r"[A-Za-z]\S{0,80} (?:[-+*]?=|<-) "  # How a line of pseudo-code st
 _IDIOMS = [
     (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in (
-        (r'^<div [^<>]*>\s*<img [^<>]*?src=.(https://[\w./-]+)[^<>]*>\s*</div>', r"[See the figure.](\1)"),
+        (r"^<div [^<>]*>\s*<img [^<>]*?src=.(https://[\w./-]+)[^<>]*>\s*</div>", r"[See the figure.](\1)"),
         (r"^@compatibility\((\w+)\)$", r"\n**Compatibility with \1:**"),
         (r"^(@end_compatibility|</div>)$", ""),
         (r"<b>(`\w+`)</b>", r"**\1**"),
