@@ -56,6 +56,7 @@ REFUSALS = {
     "state": "IllegalStateException",
     "null": "NullPointerException",
     "wrong": "IllegalArgumentException",
+    "fatal gradient": "UnsupportedOperationException",
     "index": "IndexOutOfBoundsException",
     "memory": "OutOfMemoryError",
 }

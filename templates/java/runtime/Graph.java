@@ -7,12 +7,15 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A dataflow graph of operations. It is safe to share between threads, and should be closed after use. */
 public final class Graph implements ExecutionEnvironment, AutoCloseable {
   final Handle handle;
   /** Held while the graph changes, so that a name found free stays free. */
   final Object lock = new Object();
+  private final Set<Output<?>> loopEnds = ConcurrentHashMap.newKeySet();
   /** For each name handed out, the last suffix tried after it. */
   private final Map<String, Integer> suffixes = new HashMap<>();
 
@@ -118,6 +121,7 @@ public final class Graph implements ExecutionEnvironment, AutoCloseable {
       long under = prefix == null || prefix.isEmpty() ? 0 : call.text(prefix);
       long results = call.words(2L * x.length);
       synchronized (lock) {
+        FatalGradients.refuse(List.of(y), List.of(x), loopEnds);
         Native.TF_AddGradientsWithPrefix.call(graph, under, ys, y.length, xs, x.length, dxs, call.status(), results);
       }
       call.check();
@@ -145,7 +149,9 @@ public final class Graph implements ExecutionEnvironment, AutoCloseable {
   /** Adds a loop over variables that start as {@code inputs}, and returns their last values. */
   public Output<?>[] whileLoop(
       Output<?>[] inputs, WhileSubgraphBuilder cgBuilder, WhileSubgraphBuilder bgBuilder, String name) {
-    return WhileLoop.add(this, members(Arrays.asList(inputs)), cgBuilder, bgBuilder, name);
+    Output<?>[] ends = WhileLoop.add(this, members(Arrays.asList(inputs)), cgBuilder, bgBuilder, name);
+    loopEnds.addAll(List.of(ends));
+    return ends;
   }
 
   /**

@@ -84,6 +84,8 @@ enum Native {
   TF_OperationName(PTR, PTR),
   TF_OperationOpType(PTR, PTR),
   TF_OperationDevice(PTR, PTR),
+  TF_OperationNumInputs(INT, PTR),
+  TF_OperationAllInputs(VOID, PTR, PTR, INT),
   TF_OperationNumOutputs(INT, PTR),
   TF_OperationOutputType(INT, OUTPUT),
   TF_OperationOutputListLength(INT, PTR, PTR, PTR),

@@ -1,5 +1,6 @@
 package org.tensorflow;
 
+import java.util.List;
 import java.util.Objects;
 
 /** A node of a {@link Graph}. It is valid until the graph is closed, and safe to share between threads. */
@@ -83,6 +84,16 @@ public final class Operation {
   @Override
   public String toString() {
     return "<" + type() + " '" + name() + "'>";
+  }
+
+  List<Output<?>> inputs() {
+    try (Call call = new Call()) {
+      call.use(graph.handle);
+      int count = (int) Native.TF_OperationNumInputs.call(pointer);
+      long inputs = call.words(2L * count);
+      Native.TF_OperationAllInputs.call(pointer, inputs, count);
+      return List.of(Output.readAll(graph, inputs, count));
+    }
   }
 
   private String text(Native getter) {

@@ -49,10 +49,7 @@ public final class Output<T> implements Operand<T> {
 
   /** Returns the type of its elements. */
   public DataType dataType() {
-    try (Call call = new Call()) {
-      call.use(operation.graph.handle);
-      return DataType.fromNumber((int) Native.TF_OperationOutputType.call(call.outputs(List.of(this))));
-    }
+    return DataType.fromNumber(typeNumber());
   }
 
   @Override
@@ -74,6 +71,18 @@ public final class Output<T> implements Operand<T> {
   public String toString() {
     return "<" + operation.type() + " '" + operation.name() + ":" + index + "' shape=" + shape()
         + " dtype=" + dataType() + ">";
+  }
+
+  /** Whether it is a variable of the old kind, rather than a value. */
+  boolean isReference() {
+    return typeNumber() > DataType.REFERENCE;
+  }
+
+  private int typeNumber() {
+    try (Call call = new Call()) {
+      call.use(operation.graph.handle);
+      return (int) Native.TF_OperationOutputType.call(call.outputs(List.of(this)));
+    }
   }
 
   /** Stores it in an array of {@code TF_Output}. */
