@@ -19,7 +19,7 @@ from opdoc.inputs import MEGABYTE, read_bytes
 from opdoc.languages import LANGUAGES, language
 from opdoc.languages.base import Context
 from opdoc.languages.facts import prose_credit
-from opdoc.languages.identifiers import identifier, unique_names
+from opdoc.languages.identifiers import op_identifiers
 from opdoc.registry import Registry
 from opdoc.registry.kernels import Kernels, kernels_for, recorded_kernels, tpu_kernels
 from opdoc.registry.python_api import PythonApi, installed_python_api
@@ -60,9 +60,8 @@ class Site:
         self.relatives = relatives_of(registry)
 
         # File systems may ignore case. An op's address does not depend on which others are selected.
-        names = sorted(registry.whole, key=lambda name: ">" in name)
-        stems = unique_names(map(identifier, names), _TAKEN_FILE_NAMES, ignore_case=True)
-        self.pages = {name: f"ops/{stem}" for name, stem in zip(names, stems, strict=True) if name in registry}
+        stems = op_identifiers(registry.whole, _TAKEN_FILE_NAMES, ignore_case=True)
+        self.pages = {name: f"ops/{stem}" for name, stem in stems.items() if name in registry}
 
     @cached_property
     def families(self) -> dict[Family, list[str]]:

@@ -1,5 +1,6 @@
 """What every language provides to `show`, the site, the bindings, `diff` and conformance."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -37,6 +38,17 @@ class Language(ABC):
 
     def __init__(self, context: Context) -> None:
         self.context = context
+        self.libraries = [library.name for library in context.registry.libraries]
+
+    @property
+    def project_version(self) -> str:
+        """The ops' release, in the plain form that every package manager takes."""
+        release = re.match(r"\d+\.\d+(\.\d+)?", self.context.registry.tensorflow)
+        return release[0] if release else "1.0.0"
+
+    def is_custom(self, op: Op) -> bool:
+        """An example of a custom op calls standard ops too."""
+        return bool(self.libraries) and op.name in self.context.registry.whole
 
     @abstractmethod
     def signature(self, op: Op) -> str:

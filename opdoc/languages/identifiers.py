@@ -27,6 +27,12 @@ def library_class_name(libraries: Iterable[str]) -> str:
     return f"{name if name[:1].isalpha() else 'Custom' + name}Ops"
 
 
+def op_identifiers(ops: Iterable[str], reserved: Collection[str], *, ignore_case: bool = False) -> dict[str, str]:
+    """A distinct identifier for each op. `A_B` keeps its name, and `A>B` gives way to it."""
+    ordered = sorted(ops, key=lambda name: ">" in name)
+    return dict(zip(ordered, unique_names(map(identifier, ordered), reserved, ignore_case=ignore_case), strict=True))
+
+
 def unique_names(wanted: Iterable[str], reserved: Collection[str] = (), *, ignore_case: bool = False) -> list[str]:
     """A distinct name for each of `wanted`, none of them in `reserved`.
 

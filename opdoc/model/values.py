@@ -1,5 +1,6 @@
 """The values that an attr can take."""
 
+import struct
 from dataclasses import dataclass
 
 from opdoc.model.dtypes import DType
@@ -32,3 +33,17 @@ class FunctionName:
 
 AttrItem = bytes | int | float | bool | DType | Shape | TensorValue | FunctionName
 AttrValue = AttrItem | tuple[AttrItem, ...]
+
+
+def shortest_float(value: float, packing: str = "f") -> float:
+    """The number of fewest digits that is the same as `value` in the `struct` format `packing`, by default float32."""
+    wanted = struct.pack(packing, value)
+    exact: float = struct.unpack(packing, wanted)[0]
+    for digits in range(1, 10):
+        candidate = float(f"{exact:.{digits}g}")
+        try:
+            if struct.pack(packing, candidate) == wanted:
+                return candidate
+        except OverflowError:  # The largest numbers round up, out of range.
+            continue
+    return exact

@@ -6,7 +6,7 @@ import struct
 from collections.abc import Callable
 
 from opdoc.model import AttrKind, AttrValue, DType, FunctionName, Scalar, Shape, TensorValue
-from opdoc.model.values import AttrItem
+from opdoc.model.values import AttrItem, shortest_float
 from opdoc.registry.protos import Message
 
 REF_OFFSET = 100  # DT_FLOAT_REF is DT_FLOAT + 100, and so on.
@@ -45,15 +45,6 @@ def read_value(value: Message, kind: AttrKind, is_list: bool) -> AttrValue:
     if not is_list and given == {field}:
         return read(getattr(value, field))
     raise ValueError(f"the value is not {f'a list of {kind}' if is_list else f'one {kind}'}")
-
-
-def _shortest_float32(value: float) -> float:
-    packed = struct.pack("f", value)
-    for digits in range(1, 10):
-        short = float(f"{value:.{digits}g}")
-        if abs(short) < 3.4028235677973366e38 and struct.pack("f", short) == packed:
-            return short
-    return value
 
 
 def _read_shape(shape: Message) -> Shape:
@@ -105,7 +96,7 @@ def _unpack_strings(content: bytes, count: int) -> list[bytes]:
 _FIELDS: dict[AttrKind, tuple[str, Callable[[Message], AttrItem]]] = {
     AttrKind.STRING: ("s", bytes),
     AttrKind.INT: ("i", int),
-    AttrKind.FLOAT: ("f", _shortest_float32),
+    AttrKind.FLOAT: ("f", shortest_float),
     AttrKind.BOOL: ("b", bool),
     AttrKind.TYPE: ("type", read_dtype),
     AttrKind.SHAPE: ("shape", _read_shape),

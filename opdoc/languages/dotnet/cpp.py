@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from opdoc.languages.dotnet.language import DotNetLanguage
-from opdoc.languages.dotnet.layout import Expression, bracket, surround
 from opdoc.languages.dotnet.methods import Method, Parameter
 from opdoc.languages.dotnet.syntax import LOWEST_LONG, Syntax
+from opdoc.languages.layout import Expression, bracket, surround
 
 _KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class co_await

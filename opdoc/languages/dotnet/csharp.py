@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from opdoc.languages.dotnet.language import DotNetLanguage
-from opdoc.languages.dotnet.layout import Expression, bracket, surround
 from opdoc.languages.dotnet.syntax import Syntax
+from opdoc.languages.layout import Expression, bracket, surround
 
 _KEYWORDS = """
     abstract as base bool break byte case catch char checked class const continue decimal default delegate do double

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from opdoc.languages.dotnet.language import DotNetLanguage
-from opdoc.languages.dotnet.layout import Expression, bracket, surround
 from opdoc.languages.dotnet.methods import ATTR_TYPES
 from opdoc.languages.dotnet.syntax import Syntax
+from opdoc.languages.layout import Expression, bracket, surround
 from opdoc.model import AttrKind
 
 _KEYWORDS = """

@@ -10,7 +10,7 @@ from opdoc.errors import OpdocError
 from opdoc.languages.base import Context, Language, Member
 from opdoc.languages.dotnet.methods import OP_NAME, RECEIVER, Method, Parameter, resolve_members
 from opdoc.languages.dotnet.syntax import Syntax
-from opdoc.languages.identifiers import identifier, library_class_name, unique_names
+from opdoc.languages.identifiers import identifier, library_class_name, op_identifiers
 from opdoc.model import Op
 from opdoc.model.program import Program
 
@@ -38,7 +38,6 @@ class DotNetLanguage(Language):
         self.namespace = context.namespace or DEFAULT_NAMESPACE
         if not re.fullmatch(r"[A-Za-z]\w*(\.[A-Za-z]\w*)*", self.namespace, re.ASCII):
             raise OpdocError(f"{self.namespace!r} is not a .NET namespace. Give one such as Acme.TensorFlow.")
-        self.libraries = [library.name for library in context.registry.libraries]
         # Custom ops share a graph with the standard bindings, so they leave the runtime where those have it.
         self.runtime_namespace = DEFAULT_NAMESPACE if self.libraries else self.namespace
         self._methods: dict[tuple[str, bool], Method] = {}
@@ -88,10 +87,6 @@ class DotNetLanguage(Language):
 
     def page_title(self, op: Op) -> str:
         return f"{self.class_name}.{identifier(op.name)} Method"
-
-    def is_custom(self, op: Op) -> bool:
-        """An example of a custom op calls standard ops too."""
-        return bool(self.libraries) and op.name in self.context.registry.whole
 
     def method(self, op: Op, *, is_emgu: bool = False) -> Method:
         known = self._methods.get((op.name, is_emgu))
@@ -178,7 +173,6 @@ class DotNetLanguage(Language):
         from opdoc.languages.facts import prose_credit
 
         registry = self.context.registry
-        release = re.match(r"\d+\.\d+(\.\d+)?", registry.tensorflow)
         return {
             "language": self,
             "namespace": self.syntax.qualified(self.namespace),
@@ -188,17 +182,14 @@ class DotNetLanguage(Language):
             "op_count": len(registry),
             "has_matmul": "MatMul" in registry and "Placeholder" in registry,
             "credit": prose_credit(registry),
-            "version": release[0] if release else "1.0.0",
+            "version": self.project_version,
             "opdoc_version": __version__,
         }
 
     @cached_property
     def _method_names(self) -> dict[str, str]:
-        ops = sorted(self.context.registry.whole, key=lambda name: ">" in name)
         reserved = {*GRAPH_MEMBERS, *self.reserved, self.class_name, RECEIVER, OP_NAME}
-        return dict(
-            zip(ops, unique_names(map(identifier, ops), reserved, ignore_case=self.syntax.ignores_case), strict=True)
-        )
+        return op_identifiers(self.context.registry.whole, reserved, ignore_case=self.syntax.ignores_case)
 
     def _resolve(self, op: Op, is_emgu: bool) -> Method:
         syntax = self.syntax

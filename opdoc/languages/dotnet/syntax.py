@@ -1,12 +1,12 @@
 """How a .NET language spells types, literals and expressions. The defaults are those that C# shares with another."""
 
 import math
-import struct
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from opdoc.languages.dotnet.layout import Expression, call
+from opdoc.languages.layout import Expression, call
+from opdoc.model.values import shortest_float
 
 LOWEST_LONG = -(2**63)
 
@@ -85,7 +85,7 @@ class Syntax(ABC):
         if not math.isfinite(value):
             name = "NaN" if math.isnan(value) else "PositiveInfinity" if value > 0 else "NegativeInfinity"
             return f"{'Single' if element == 'float' else 'Double'}{self.scope}{name}"
-        digits = _shortest_single(value) if element == "float" else repr(value)
+        digits = repr(shortest_float(value) if element == "float" else value)
         return self._finite(digits.upper(), element) + self.number_suffixes.get(element, "")
 
     def _finite(self, digits: str, element: str) -> str:
@@ -100,15 +100,3 @@ class Syntax(ABC):
 
 
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
-
-
-def _shortest_single(value: float) -> str:
-    """The fewest digits that give the same float32."""
-    if len(text := repr(value)) <= 7 and "e" not in text:  # A float32 tells apart any two numbers of six digits.
-        return text
-    wanted = struct.pack("f", value)
-    exact = struct.unpack("f", wanted)[0]
-    candidates = (float(f"{exact:.{digits}g}") for digits in range(1, 10))
-    return repr(
-        next(number for number in candidates if abs(number) < 3.4028236e38 and struct.pack("f", number) == wanted)
-    )

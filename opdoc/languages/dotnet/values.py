@@ -1,11 +1,11 @@
 """Tensors and attr values as expressions."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
-from opdoc.languages.dotnet.layout import Expression, call, lay_out
 from opdoc.languages.dotnet.syntax import Syntax
+from opdoc.languages.layout import Expression, call, lay_out
+from opdoc.languages.tensors import is_blank, nested
 from opdoc.model import DType, Shape, TensorValue
 
 _DATA_TYPES = {DType.float32: "Float", DType.float64: "Double", DType.float16: "Half"}
@@ -22,7 +22,6 @@ _NATURAL = {
     DType.complex128: "Complex",
 }
 _MOST_BYTES_LISTED = 4
-_MOST_ZEROS_LISTED = 16
 
 
 def data_type(syntax: Syntax, dtype: DType) -> str:
@@ -58,7 +57,7 @@ def tensor(syntax: Syntax, value: TensorValue) -> Expression:
     element = _NATURAL.get(dtype) or ("float" if dtype.is_floating else "long" if dtype is DType.uint32 else "int")
     conversion = [] if dtype in _NATURAL else [data_type(syntax, dtype)]
     sizes = shape(syntax, Shape(value.shape))
-    if not value.elements or (len(value.elements) > _MOST_ZEROS_LISTED and _is_blank(value)):
+    if is_blank(value):
         return syntax.construct("Tensor", data_type(syntax, dtype), sizes)
     if rank == 0:
         (only,) = value.elements
@@ -73,18 +72,8 @@ def tensor(syntax: Syntax, value: TensorValue) -> Expression:
     items = [_element(syntax, each, element, dtype) for each in value.elements]
     if rank > syntax.literal_rank:
         return syntax.construct("Tensor", syntax.typed_array(element, items, 1), *conversion, sizes)
-    return syntax.construct("Tensor", syntax.typed_array(element, _rows(syntax, items, value.shape), rank), *conversion)
-
-
-def _is_blank(value: TensorValue) -> bool:
-    """Negative zero equals zero, but is spelled otherwise."""
-    return all(repr(each) in ("0", "0.0", "0j", "False", "b''") for each in value.elements)
-
-
-def _rows(syntax: Syntax, items: Sequence[Expression], sizes: tuple[int, ...]) -> Sequence[Expression]:
-    for size in reversed(sizes[1:]):
-        items = [syntax.row(items[start : start + size]) for start in range(0, len(items), size)]
-    return items
+    rows = nested(items, value.shape[1:], syntax.row)
+    return syntax.construct("Tensor", syntax.typed_array(element, rows, rank), *conversion)
 
 
 def _element(syntax: Syntax, value: Any, element: str, dtype: DType) -> Expression:

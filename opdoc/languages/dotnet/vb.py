@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from opdoc.languages.dotnet.language import DotNetLanguage
-from opdoc.languages.dotnet.layout import Expression, bracket, surround
 from opdoc.languages.dotnet.syntax import LOWEST_LONG, Syntax
+from opdoc.languages.layout import Expression, bracket, surround
 
 _KEYWORDS = """
     addhandler addressof alias and andalso as boolean byref byte byval call case catch cbool cbyte cchar cdate cdbl cdec

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from opdoc.languages.dotnet.layout import Expression, call, lay_out, surround
 from opdoc.languages.identifiers import camel_case, unique_names
 from opdoc.languages.java import literals, names
 from opdoc.languages.java.language import Java
 from opdoc.languages.java.types import WILDCARD, fixed_type
 from opdoc.languages.java.values import Values
+from opdoc.languages.layout import Expression, call, lay_out, surround
 from opdoc.model import Arg, Attr, DType, FunctionName, Shape, TensorValue
 from opdoc.model.program import Input, Node, Operand, Output, Program
 

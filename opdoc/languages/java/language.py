@@ -25,7 +25,6 @@ class Java(Language):
         self.package = context.package or names.DEFAULT_PACKAGE
         if not names.is_package(self.package):
             raise OpdocError(f"{self.package!r} is not a Java package. Give one such as com.acme.tensorflow.")
-        self.libraries = [library.name for library in context.registry.libraries]
         # Custom ops share a graph with the standard bindings, so they leave the runtime where those have it.
         self.runtime_package = names.DEFAULT_PACKAGE if self.libraries else self.package
         self.facade = library_class_name(self.libraries) if self.libraries else "Ops"
@@ -69,10 +68,6 @@ class Java(Language):
 
     def render(self, template: str, **variables: object) -> str:
         return self.context.templates.render(f"java/{template}", java=self, **variables)
-
-    def is_custom(self, op: Op) -> bool:
-        """An example of a custom op calls standard ops too."""
-        return bool(self.libraries) and op.name in self.context.registry.whole
 
     def op_class(self, op: Op) -> OpClass:
         known = self._classes.get(op.name)

@@ -1,9 +1,9 @@
 """Java's literals."""
 
 import math
-import struct
 
 from opdoc.model import DType
+from opdoc.model.values import shortest_float
 
 _ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "\\": r"\\"}
 _INT_RANGE = range(-(2**31), 2**31)
@@ -28,21 +28,8 @@ def real(value: float, dtype: DType) -> str:
     if math.isinf(value):
         return f"{box}.{'POSITIVE' if value > 0 else 'NEGATIVE'}_INFINITY"
     if packing := {DType.float16: "e", DType.float32: "f", DType.complex64: "f"}.get(dtype):
-        value = _briefest(value, packing)
+        value = shortest_float(value, packing)
     return repr(value) + suffix
-
-
-def _briefest(value: float, packing: str) -> float:
-    wanted = struct.pack(packing, value)
-    (exact,) = struct.unpack(packing, wanted)
-    for digits in range(1, 10):
-        candidate = float(f"{exact:.{digits}g}")
-        try:
-            if struct.pack(packing, candidate) == wanted:
-                return candidate
-        except OverflowError:
-            continue
-    return float(exact)
 
 
 def _escaped(char: str) -> str:

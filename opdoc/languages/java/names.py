@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from opdoc.languages.identifiers import identifier, unique_names
+from opdoc.languages.identifiers import op_identifiers, unique_names
 from opdoc.languages.java.types import ELEMENT_TYPES
 
 DEFAULT_PACKAGE = "org.tensorflow"
@@ -53,10 +53,7 @@ _FACADE_METHODS = _words(
 
 def class_names(ops: Iterable[str], facade: str) -> dict[str, str]:
     """A class for each op. Some file systems ignore case, so no two differ by that alone."""
-    ordered = sorted(ops, key=lambda name: ">" in name)
-    return dict(
-        zip(ordered, unique_names(map(identifier, ordered), {*_CLASSES, facade}, ignore_case=True), strict=True)
-    )
+    return op_identifiers(ops, {*_CLASSES, facade}, ignore_case=True)
 
 
 def facade_methods(classes: dict[str, str]) -> dict[str, tuple[str, ...]]:

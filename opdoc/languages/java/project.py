@@ -1,6 +1,5 @@
 """The files of the Maven-layout project."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -49,12 +48,11 @@ class Project:
     def __init__(self, java: Java) -> None:
         self.java = java
         self.registry = registry = java.context.registry
-        release = re.match(r"\d+\.\d+(\.\d+)?", registry.tensorflow)
         self.variables = {
             "runtime": java.runtime_package,
             "credit": prose_credit(registry),
             "opdoc_version": __version__,
-            "version": release[0] if release else "1.0.0",
+            "version": java.project_version,
             "jdk": MINIMUM_VERSION,
         }
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from opdoc.languages.dotnet.layout import Expression, bracket, call
 from opdoc.languages.java.literals import integer, quoted, real
 from opdoc.languages.java.types import ELEMENT_TYPES, MAX_LITERAL_RANK
+from opdoc.languages.layout import Expression, bracket, call
+from opdoc.languages.tensors import is_blank, nested
 from opdoc.model import DType, Shape, TensorValue
-
-_MOST_ZEROS_LISTED = 16
 
 
 class Values:
@@ -46,7 +45,7 @@ class Values:
         if literal := self.literal(value):
             return self.static("Tensors", "create", literal)
         kind, sizes = self.class_of(value.dtype), list(map(integer, value.shape))
-        if _is_blank(value):
+        if is_blank(value):
             return self.static("Tensor", "allocate", kind, *sizes)
         if ELEMENT_TYPES[value.dtype].primitive:
             return self.static("Tensor", "create", self._array(value), kind)
@@ -56,15 +55,14 @@ class Values:
 
     def literal(self, value: TensorValue) -> Expression:
         """The Java scalar or array that stands for it; empty if there is none."""
-        if _is_blank(value) or not ELEMENT_TYPES[value.dtype].primitive or len(value.shape) > MAX_LITERAL_RANK:
+        if is_blank(value) or not ELEMENT_TYPES[value.dtype].primitive or len(value.shape) > MAX_LITERAL_RANK:
             return ""
         return self._array(value) if value.shape else self._element(value.elements[0], value.dtype, is_alone=True)
 
     def _array(self, value: TensorValue) -> Expression:
         items = [self._element(element, value.dtype) for element in value.elements]
-        for size in reversed(value.shape[1:]):
-            items = [bracket("{", items[start : start + size], "}") for start in range(0, len(items), size)]
-        return bracket(f"new {ELEMENT_TYPES[value.dtype].primitive}{'[]' * len(value.shape)} {{", items, "}")
+        rows = nested(items, value.shape[1:], lambda row: bracket("{", row, "}"))
+        return bracket(f"new {ELEMENT_TYPES[value.dtype].primitive}{'[]' * len(value.shape)} {{", rows, "}")
 
     def _element(self, element: Any, dtype: DType, *, is_alone: bool = False) -> Expression:
         if dtype is DType.string:
@@ -81,9 +79,3 @@ def _numbers(element: Any, dtype: DType) -> Iterator[str]:
         yield from (real(float(element.real), dtype), real(float(element.imag), dtype))
     else:
         yield real(float(element), dtype) if dtype.is_floating else integer(element)
-
-
-def _is_blank(value: TensorValue) -> bool:
-    """Whether it is empty, or too many zeros to list. Negative zero equals zero, but is spelled otherwise."""
-    is_large = len(value.elements) > _MOST_ZEROS_LISTED
-    return not value.elements or (is_large and {*map(repr, value.elements)} <= {"0", "0.0", "0j", "False", "b''"})

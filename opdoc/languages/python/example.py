@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from opdoc.languages.identifiers import unique_names
+from opdoc.languages.python.syntax import is_common
+from opdoc.languages.tensors import nested
 from opdoc.model import Arg, DType, Shape, TensorValue
 from opdoc.model.program import Input, Node, Operand, Program
 
@@ -132,8 +134,7 @@ class _Writer:
 
 
 def _module(language: "Python", node: Node) -> str:
-    registry = language.context.registry
-    return language.package_name if registry.libraries and node.op.name in registry.whole else "ops"
+    return language.package_name if language.is_custom(node.op) else "ops"
 
 
 def _function_variable(function: Program) -> str:
@@ -160,9 +161,7 @@ def _constant(tensor: TensorValue, function: str = "tf.constant") -> str:
 
 def _nested(tensor: TensorValue) -> str:
     items = list(map(_literal, tensor.elements))
-    for size in reversed(tensor.shape):
-        items = [f"[{', '.join(items[start : start + size])}]" for start in range(0, len(items), size)]
-    return items[0]
+    return nested(items, tensor.shape, lambda row: f"[{', '.join(row)}]")[0]
 
 
 def _attr(value: Any) -> str:
@@ -182,7 +181,7 @@ def _literal(value: Any) -> str:
         case complex():
             return f"complex({_literal(value.real)}, {_literal(value.imag)})"
         case DType():
-            return f"tf.{value.name}" if value.value <= DType.uint64.value else f'tf.as_dtype("{value.name}")'
+            return f"tf.{value.name}" if is_common(value) else f'tf.as_dtype("{value.name}")'
         case Shape():
             return repr(None if value.dims is None else [None if size < 0 else size for size in value.dims])
         case TensorValue():

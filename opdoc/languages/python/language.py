@@ -9,7 +9,7 @@ from typing import Any
 from opdoc import __version__
 from opdoc.languages.base import Language, Member
 from opdoc.languages.facts import prose_credit
-from opdoc.languages.identifiers import identifier, unique_names
+from opdoc.languages.identifiers import identifier, op_identifiers, unique_names
 from opdoc.languages.python import syntax
 from opdoc.languages.python.functions import KEYWORDS, RAW_OPS_DEFAULTS, Function
 from opdoc.model import Op
@@ -39,8 +39,7 @@ class Python(Language):
     @cached_property
     def ops_by_function(self) -> dict[str, str]:
         """The op that each function stands for. A name does not depend on which ops are selected."""
-        ops = sorted(self.context.registry.whole, key=lambda name: ">" in name)
-        return dict(zip(unique_names(map(identifier, ops), _RESERVED), ops, strict=True))
+        return {function: op for op, function in self._function_names.items()}
 
     def function_name(self, op: Op) -> str:
         """The attribute of `ops`, or of the standalone package."""
@@ -70,7 +69,7 @@ class Python(Language):
         return {one.member.name: Member(one.name, one.type) for one in self.function(op).outputs}
 
     def page_title(self, op: Op) -> str:
-        return f"{self.package_name if self.context.registry.libraries else 'ops'}.{self.function_name(op)}"
+        return f"{self.package_name if self.libraries else 'ops'}.{self.function_name(op)}"
 
     def page_body(self, op: Op) -> str:
         from ast import literal_eval
@@ -98,14 +97,13 @@ class Python(Language):
 
     def project(self) -> Iterator[tuple[str, str]]:
         registry, package = self.context.registry, self.package_name
-        release = re.match(r"\d+\.\d+(\.\d+)?", registry.tensorflow)
         variables = {
             "package": package,
-            "version": release[0] if release else "1.0.0",
+            "version": self.project_version,
             "op_count": len(registry),
             "has_matmul": "MatMul" in registry,
             "first_function": self.function_name(next(iter(registry.values()))),
-            "libraries": sorted(library.name for library in registry.libraries),
+            "libraries": sorted(self.libraries),
             "credit": prose_credit(registry),
         }
         for name in ("pyproject.toml", "README.md"):
@@ -120,7 +118,7 @@ class Python(Language):
 
     @cached_property
     def _function_names(self) -> dict[str, str]:
-        return {op: function for function, op in self.ops_by_function.items()}
+        return op_identifiers(self.context.registry.whole, _RESERVED)
 
     @cached_property
     def _functions(self) -> dict[str, Function]:

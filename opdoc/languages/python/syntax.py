@@ -5,8 +5,6 @@ import re
 
 from opdoc.model import Arg, Attr, AttrKind, AttrValue, DType, Shape
 
-# The DTypes that every supported TensorFlow has. A default is evaluated on import, so newer ones go by name.
-_LAST_COMMON_DTYPE = DType.uint64
 _TYPES = {
     AttrKind.STRING: "str | bytes",
     AttrKind.INT: "int",
@@ -29,6 +27,11 @@ def string(value: str | bytes) -> str:
         prefix, body = "b", repr(b"\"'" + data)[5:-1]
     # Holding both kinds of quote made `repr` use single ones.
     return prefix + '"' + re.sub(r"\\.|\"", lambda m: {"\\'": "'", '"': '\\"'}.get(m[0], m[0]), body) + '"'
+
+
+def is_common(dtype: DType) -> bool:
+    """Whether every supported TensorFlow has it as an attribute of `tf`. Newer ones must go by name."""
+    return dtype.value <= DType.uint64.value
 
 
 def input_type(arg: Arg) -> str:
@@ -68,7 +71,7 @@ def _literal(value: AttrValue) -> str:
         case bool() | int() | float():
             return repr(value)
         case DType() if value is not DType.invalid:
-            return f"tf.{value.name}" if value.value <= _LAST_COMMON_DTYPE.value else string(value.name)
+            return f"tf.{value.name}" if is_common(value) else string(value.name)
         case Shape(dims=None):
             return "None"
         case Shape(dims=tuple(dims)):
