@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from opdoc.cases import callable_ops, cases_by_op
+from opdoc.cases.derived import guess_named, without_picks
 from opdoc.cases.kit import Case
 from opdoc.conformance.results import Result
 from opdoc.docs.highlight import highlight
@@ -40,9 +41,13 @@ class Examples:
 
     def of(self, op: str, results: Sequence[Result]) -> Example | None:
         for case in self._cases[op]:
+            if case.is_guess:
+                passed = (row.case for row in results if row.status == "passed")
+                found = next((name for name in passed if without_picks(name) == case.name), None)
+                if found is None:
+                    continue  # Inputs that were only guessed may well be wrong.
+                case = guess_named(case, found)
             rows = [row for row in results if row.case == case.name]
-            if case.is_guess and not any(row.status == "passed" for row in rows):
-                continue  # Inputs that were only guessed may well be wrong.
             try:
                 program = case.build(self._ops).program
             except Exception:  # It was written for another version of the op, or for another op of the same name.

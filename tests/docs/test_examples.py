@@ -1,0 +1,24 @@
+"""Which case a page shows."""
+
+import pytest
+
+from opdoc.conformance.results import Result
+from opdoc.docs.examples import Examples
+from opdoc.docs.site import Site
+from opdoc.languages.base import Context
+from opdoc.registry import Source, load_registry
+
+
+@pytest.mark.slow
+def test_a_guess_is_shown_as_the_search_left_it_and_only_if_it_passed(custom_op_library):
+    examples = Examples(Site(Context(load_registry(Source(libraries=(custom_op_library,))))))
+
+    def shown(case, status="passed"):
+        return examples.of("AddScaled", [Result("AddScaled", case, "cpu", "python", status, "shape", outputs=["0.5"])])
+
+    first, searched = shown("from_schema"), shown("from_schema_1")
+    assert searched.case == "from_schema_1"
+    assert searched.outputs == [("sum", "0.5")]
+    assert searched.listings[-1].verdict.note == "Ran and passed"
+    assert searched.listings[-1].code != first.listings[-1].code
+    assert shown("from_schema_1", "failed") is None
