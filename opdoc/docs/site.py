@@ -136,7 +136,7 @@ class Site:
 
 def _default_title(registry: Registry) -> str:
     if registry.libraries:
-        return f"{registry.libraries[0].name.partition('.')[0]} ops" if len(registry.libraries) == 1 else "Custom ops"
+        return f"{registry.libraries_name.partition('.')[0] or 'Custom'} ops"
     return "TensorFlow ops"
 
 

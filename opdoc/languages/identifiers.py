@@ -20,11 +20,20 @@ def snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])", "_", identifier(name)).lower()
 
 
-def library_class_name(libraries: Iterable[str]) -> str:
-    """The class for the ops of custom libraries, from their file names: `libzero_out.so` gives `ZeroOutOps`."""
-    words = re.findall("[A-Za-z0-9]+", min(libraries).removeprefix("lib").partition(".")[0])
-    name = "".join(word[0].upper() + word[1:] for word in words).removesuffix("Ops")
-    return f"{name if name[:1].isalpha() else 'Custom' + name}Ops"
+def library_class_name(library: str) -> str:
+    """The class for custom ops, from the name of their file or folder: `libzero_out.so` gives `ZeroOutOps`."""
+    return "".join(word[0].upper() + word[1:] for word in _library_words(library))
+
+
+def library_package_name(library: str) -> str:
+    """Likewise, their Python package: `zero_out_ops`."""
+    return "_".join(_library_words(library)).lower()
+
+
+def _library_words(library: str) -> list[str]:
+    stem = library.removeprefix("lib") if "." in library else library  # A folder may be called `libraries`.
+    words = re.findall("[A-Za-z0-9]+", re.sub(r"(?:(?<![A-Za-z])ops|Ops)$", "", stem.partition(".")[0]))
+    return [*([] if words and words[0][0].isalpha() else ["custom"]), *words, "ops"]
 
 
 def op_identifiers(ops: Iterable[str], reserved: Collection[str], *, ignore_case: bool = False) -> dict[str, str]:

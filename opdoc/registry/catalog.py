@@ -23,6 +23,7 @@ class Registry(Mapping[str, Op]):
         graph_version: int | None = None,
         dtypes: tuple[int, ...] = (),
         libraries: Sequence[Path] = (),
+        libraries_name: str = "",
         origins: Mapping[str, Path] | None = None,
         is_installed: bool = False,
         prose_from: str = "",
@@ -32,6 +33,7 @@ class Registry(Mapping[str, Op]):
         self.graph_version = graph_version
         self.dtypes = dtypes  # The numbers in that TensorFlow's DataType enum; empty if they are not known.
         self.libraries = tuple(libraries)  # The custom-op libraries that define these ops, if any do.
+        self.libraries_name = libraries_name  # That of the one file or folder that is all of them, if there is one.
         self.origins = dict(origins or {})  # For each custom op, the library that defines it.
         self.is_installed = is_installed  # Whether the installed TensorFlow is the source, or runs the libraries.
         self.prose_from = prose_from  # The TensorFlow version whose prose the ops carry; empty if they carry none.

@@ -58,7 +58,7 @@ class TensorFlow:
 
     def key(self, *files: Path) -> str:
         """A cache key that changes with this TensorFlow, with the code that questions it, and with `files`."""
-        ours = (_HERE / name for name in ("probe.py", "probing.py", "wrappers.py"))
+        ours = (_HERE / name for name in ("probe.py", "probing.py", "summaries.py", "wrappers.py"))
         return fingerprint(self.folder / "__init__.py", *self.native_libraries, *ours, *files)
 
     def ask(self, question: str, libraries: Sequence[Path] = ()) -> list[bytes]:

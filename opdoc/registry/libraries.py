@@ -1,5 +1,6 @@
 """The ops that custom-op libraries add to the installed TensorFlow."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,7 @@ from opdoc.errors import OpdocError
 from opdoc.registry.catalog import Registry
 from opdoc.registry.installed import installed_tensorflow
 from opdoc.registry.protos import message_class
+from opdoc.registry.summaries import rejoined
 
 _LIBRARY_NAME = re.compile(r".*\.(so(\.\d+)*|dylib|dll)")
 _SYMBOL_TABLE_BYTES = 8 << 20  # Exported names come near the start of a shared library.
@@ -24,14 +26,17 @@ def library_registry(paths: Sequence[Path]) -> Registry:
     origins = {}
     for library, serialized in zip(libraries, tensorflow.ask_cached("ops", libraries), strict=True):
         for op_def in op_list.FromString(serialized).op:
+            op_def.summary, op_def.description = rejoined(op_def.summary, op_def.description)
             op_list.op.append(op_def)
             origins[op_def.name] = library
+    kept = [library for library in libraries if library.resolve() in named or library in origins.values()]
     registry = Registry(
         op_list,
         tensorflow=tensorflow.version,
         graph_version=tensorflow.graph_version,
         dtypes=tensorflow.dtypes,
-        libraries=[library for library in libraries if library.resolve() in named or library in origins.values()],
+        libraries=kept,
+        libraries_name=kept[0].name if len(kept) == 1 else _only_name(paths),
         origins=origins,
         is_installed=True,
     )
@@ -50,6 +55,12 @@ def library_registry(paths: Sequence[Path]) -> Registry:
         except ValueError as error:
             raise OpdocError(f"{origins[name]}: op {name!r}: {error}. Correct its REGISTER_OP call.") from None
     return registry
+
+
+def _only_name(paths: Sequence[Path]) -> str:
+    """Empty if there are several. A link keeps the name that the user knows it by, and `.` gets its own."""
+    names = {os.path.basename(os.path.abspath(path)) for path in paths}
+    return names.pop() if len(names) == 1 else ""
 
 
 def _with_repeated_kernels(registry: Registry) -> list[str]:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from opdoc.cache import cached
 from opdoc.registry.installed import installed_tensorflow
+from opdoc.registry.wrappers import RAW_OP
 
 _PUBLIC_IMPORT = re.compile(r"^from tensorflow\.([\w.]+) import (\w+)(?: as (\w+))? # line", re.MULTILINE)
-_RAW_OP = re.compile(r'tf_export\("raw_ops\.(\w+)"\)\(_ops\.to_raw_op\((\w+)\)\)')
 _GRADIENT = re.compile(
     r"""\n@?(?:\w+\.)?(RegisterGradient|NotDifferentiable|NoGradient|no_gradient)\(\s*["'](\w+)["']"""
 )
@@ -51,7 +51,7 @@ def _read(folder: Path) -> PythonApi:
         (module.rpartition(".")[2], function): op
         for module, source in sources.items()
         if ".gen_" in module
-        for op, function in _RAW_OP.findall(source)
+        for op, function in RAW_OP.findall(source)
     }
     gradients = {
         op: f"tensorflow.{module}" if how == "RegisterGradient" else ""

@@ -81,12 +81,12 @@ def installed_registry() -> Registry:
 def _read_installed() -> bytes:
     from concurrent.futures import ThreadPoolExecutor
 
-    from opdoc.registry.wrappers import attach_prose, read_wrappers
+    from opdoc.registry.wrappers import attach_prose, read_docstrings
 
     tensorflow = installed_tensorflow()
     with ThreadPoolExecutor() as pool:
         asked = pool.submit(tensorflow.ask, "ops")
-        docstrings = {wrapper.op: wrapper.docstring for wrapper in read_wrappers(tensorflow.folder)}
+        docstrings = dict(read_docstrings(tensorflow.folder))
     op_list = message_class("OpList").FromString(asked.result()[0])
     bare = Registry(op_list)
     for name in docstrings.keys() & bare.keys():

@@ -1,19 +1,17 @@
-"""Prose and public names from the wheel's generated `gen_*.py` wrappers, read as text and never imported."""
+"""Prose from the wheel's generated `gen_*.py` wrappers, read as text and never imported."""
 
 import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from opdoc.model import Op
 from opdoc.registry.protos import Message
+from opdoc.registry.summaries import rejoined
 
 _PLACEHOLDER = "TODO: add doc."
 _DEFINITION = re.compile(r'\ndef (\w+)\(([^\n]*)\n  r"""')
-_OP_OF_FUNCTION = re.compile(r'tf_export\("raw_ops\.(\w+)"\)\(_ops\.to_raw_op\((\w+)\)\)')
-_SENTENCE_ENDING = re.compile(r" ?[a-z].*?(?:\.(?=\s|$)|(?=\n\n)|$)", re.DOTALL)
-_EXPORT = re.compile(r"^@tf_export\((.*)\)$", re.MULTILINE)
+RAW_OP = re.compile(r'tf_export\("raw_ops\.(\w+)"\)\(_ops\.to_raw_op\((\w+)\)\)')
 
 # The sentences that TensorFlow's generator puts before an argument's own prose. The OpDef has these facts.
 _QUOTED = r"`[^`]*`"
@@ -25,29 +23,20 @@ _TYPE_SENTENCES = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Wrapper:
-    op: str
-    docstring: str
-    python_names: tuple[str, ...]  # Where TensorFlow 2 exports the wrapper itself, such as "tf.math.tan".
-
-
-def read_wrappers(tensorflow_folder: Path) -> Iterator[Wrapper]:
+def read_docstrings(tensorflow_folder: Path) -> Iterator[tuple[str, str]]:
+    """Each op's name, and the docstring of its wrapper."""
     for package in sorted(tensorflow_folder.iterdir()):
         if package.name != "include":  # Thousands of headers and no wrappers.
             for file in sorted(package.glob("**/gen_*.py")):
-                yield from _wrappers_in(file.read_text(encoding="utf-8"))
+                yield from _docstrings_in(file.read_text(encoding="utf-8"))
 
 
-def _wrappers_in(source: str) -> Iterator[Wrapper]:
-    op_of_function = {function: op for op, function in _OP_OF_FUNCTION.findall(source)}
+def _docstrings_in(source: str) -> Iterator[tuple[str, str]]:
+    op_of_function = {function: op for op, function in RAW_OP.findall(source)}
     for definition in _DEFINITION.finditer(source):
         if definition[1] in op_of_function:
             docstring = source[definition.end() : source.index('"""\n', definition.end())]
-            decorators = source[source.rfind("\n\n", 0, definition.start() + 1) : definition.start()]
-            exports = [export.partition("v1=")[0] for export in _EXPORT.findall(decorators)]
-            names = tuple(f"tf.{name}" for export in exports for name in re.findall(r"'([\w.]+)'", export))
-            yield Wrapper(op_of_function[definition[1]], docstring, names)
+            yield op_of_function[definition[1]], docstring
 
 
 def attach_prose(op_def: Message, op: Op, docstring: str) -> None:
@@ -55,12 +44,7 @@ def attach_prose(op_def: Message, op: Op, docstring: str) -> None:
     body, _, rest = docstring.rpartition("\n  Args:\n")
     arguments, _, returns = rest.partition("\n  Returns:\n")
     summary, _, description = body.partition("\n")
-    description = textwrap.dedent(description).strip("\n").rstrip()
-    # ApiDefs sometimes break the first sentence between the summary and the description.
-    ending = _SENTENCE_ENDING.match(description)
-    if ending and not summary.rstrip().endswith((".", ":")):
-        summary = " ".join([summary, *ending[0].split()]).replace(" .", ".")
-        description = description[ending.end() :].lstrip()
+    summary, description = rejoined(summary, description)
     if not op_def.summary and summary.strip() != _PLACEHOLDER:
         op_def.summary, op_def.description = summary.strip(), description
 

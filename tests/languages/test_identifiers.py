@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opdoc.languages.identifiers import camel_case, snake_case, unique_names
+from opdoc.languages.identifiers import camel_case, library_class_name, library_package_name, snake_case, unique_names
 
 NAMES = st.lists(st.text("aA_2", min_size=1, max_size=3), max_size=12)
 
@@ -17,6 +17,22 @@ def test_snake_case(name, expected):
 
 def test_camel_case():
     assert [camel_case(name) for name in ("max_batch_size", "Tout", "x_1")] == ["maxBatchSize", "Tout", "x1"]
+
+
+@pytest.mark.parametrize(
+    ("library", "class_name", "package"),
+    [
+        ("libzero_out.so.1", "ZeroOutOps", "zero_out_ops"),
+        ("_demo_ops.so", "DemoOps", "demo_ops"),
+        ("loops.so", "LoopsOps", "loops_ops"),
+        ("3d.so", "Custom3dOps", "custom_3d_ops"),
+        ("libraries", "LibrariesOps", "libraries_ops"),
+        ("ops", "CustomOps", "custom_ops"),
+        ("", "CustomOps", "custom_ops"),
+    ],
+)
+def test_every_language_names_a_library_alike(library, class_name, package):
+    assert (library_class_name(library), library_package_name(library)) == (class_name, package)
 
 
 def test_a_suffix_never_displaces_a_free_name():

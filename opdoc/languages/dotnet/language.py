@@ -45,7 +45,7 @@ class DotNetLanguage(Language):
     @cached_property
     def class_name(self) -> str:
         """`Graph`, or for `zero_out.so` the class `ZeroOutOps` that extends it."""
-        return library_class_name(self.libraries) if self.libraries else "Graph"
+        return library_class_name(self.context.registry.libraries_name) if self.libraries else "Graph"
 
     @property
     def assembly(self) -> str:

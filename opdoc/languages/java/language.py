@@ -27,7 +27,7 @@ class Java(Language):
             raise OpdocError(f"{self.package!r} is not a Java package. Give one such as com.acme.tensorflow.")
         # Custom ops share a graph with the standard bindings, so they leave the runtime where those have it.
         self.runtime_package = names.DEFAULT_PACKAGE if self.libraries else self.package
-        self.facade = library_class_name(self.libraries) if self.libraries else "Ops"
+        self.facade = library_class_name(context.registry.libraries_name) if self.libraries else "Ops"
         self._classes: dict[str, OpClass] = {}
 
     def signature(self, op: Op) -> str:

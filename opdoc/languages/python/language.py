@@ -1,6 +1,5 @@
 """Python's signatures, module and project."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 from opdoc import __version__
 from opdoc.languages.base import Language, Member
 from opdoc.languages.facts import prose_credit
-from opdoc.languages.identifiers import identifier, op_identifiers, unique_names
+from opdoc.languages.identifiers import identifier, library_package_name, op_identifiers, unique_names
 from opdoc.languages.python import syntax
 from opdoc.languages.python.functions import KEYWORDS, RAW_OPS_DEFAULTS, Function
 from opdoc.model import Op
@@ -29,12 +28,7 @@ class Python(Language):
     @cached_property
     def package_name(self) -> str:
         """The import name of the standalone package: `opdoc_ops`, or for `zero_out.so` `zero_out_ops`."""
-        libraries = sorted(library.name for library in self.context.registry.libraries)
-        if not libraries:
-            return "opdoc_ops"
-        words = re.findall("[a-z0-9]+", libraries[0].removeprefix("lib").partition(".")[0].lower())
-        stem = "_".join(words).removesuffix("_ops")
-        return f"{stem if stem[:1].isalpha() else f'custom_{stem}'.rstrip('_')}_ops"
+        return library_package_name(self.context.registry.libraries_name) if self.libraries else "opdoc_ops"
 
     @cached_property
     def ops_by_function(self) -> dict[str, str]:
