@@ -1,6 +1,5 @@
 """The whole reference: the ops' pages, and those that can be made only once the ops' are."""
 
-import shlex
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -8,10 +7,12 @@ from markupsafe import Markup
 
 from opdoc.docs.dashboard import Dashboard
 from opdoc.docs.examples import Example
+from opdoc.docs.first_steps import first_commands
 from opdoc.docs.highlight import highlight
 from opdoc.docs.op_page import Entry, OpPages
 from opdoc.docs.overviews import overview_pages, search_index
 from opdoc.docs.site import Site
+from opdoc.languages.java.jdk import MINIMUM_VERSION
 
 _FEATURED = "MatMul"
 _POPULAR = ("MatMul", "Conv2D", "ConcatV2", "GatherV2", "StridedSlice", "If")
@@ -74,7 +75,8 @@ class Reference:
                 (one, highlight(one.signature(site.registry[featured]), one.lexer)) for one in site.languages
             ],
             "popular": [name for name in _POPULAR if name in site.registry],
-            "options": self._options(),
+            "commands": {one.name: first_commands(one) for one in site.languages},
+            "jdk": MINIMUM_VERSION,
         }
 
     def _featured(self) -> tuple[str, Example | None]:
@@ -83,13 +85,3 @@ class Reference:
             if example := self._op_pages.examples.of(name, self.site.support.results.get(name, ())):
                 return name, example
         return names[0], None
-
-    def _options(self) -> str:
-        """What `opdoc bindings` needs to be told, to write the methods that these pages describe."""
-        context = self.site.context
-        registry = context.registry
-        options = [word for library in registry.libraries for word in ("--library", library.name)]
-        options += [] if registry.is_installed else ["--ops", registry.tensorflow or "ops.pbtxt"]
-        options += ["--namespace", context.namespace] if context.namespace else []
-        options += ["--package", context.package] if context.package else []
-        return "".join(f" {shlex.quote(word)}" for word in options)

@@ -57,6 +57,11 @@ class OpSupport:
     bindings: Mapping[str, Verdict]  # By language, on the CPU; only those that have results.
     results: Sequence[Result]
 
+    @property
+    def has_other_bindings(self) -> bool:
+        """Whether `bindings` says more than the CPU's column, which is about Python."""
+        return bool(self.bindings.keys() - {"python"})
+
 
 class Support:
     def __init__(self, results: Sequence[Results], kernels: Mapping[str, Kernels]) -> None:

@@ -1,0 +1,32 @@
+"""The commands that take a reader from nothing to a running sample."""
+
+import shlex
+
+from opdoc.languages.base import Context, Language
+
+_LIBRARY = 'export TENSORFLOW_LIBRARY="$(opdoc library-path)"'
+_AFTER_WRITING = {
+    **{name: [_LIBRARY, f"dotnet run --project bindings/{name}/sample"] for name in ("csharp", "vb", "fsharp")},
+    "java": [
+        _LIBRARY,
+        "find bindings/java/src/main/java -name '*.java' > sources.txt",
+        "javac -d classes @sources.txt",
+        "java --enable-native-access=ALL-UNNAMED -cp classes bindings/java/sample/Sample.java",
+    ],
+    "python": ["pip install ./bindings/python"],
+}
+
+
+def first_commands(language: Language) -> str:
+    write = ["opdoc", "bindings", "--lang", language.name, *_options(language.context), "-o", "bindings"]
+    return "\n".join([shlex.join(write), *_AFTER_WRITING.get(language.name, ())])
+
+
+def _options(context: Context) -> list[str]:
+    """What `opdoc bindings` needs to be told, to write the methods that the site describes."""
+    registry = context.registry
+    libraries = [registry.libraries_name] if registry.libraries_name else [one.name for one in registry.libraries]
+    options = [word for library in libraries for word in ("--library", library)]
+    options += [] if registry.is_installed else ["--ops", registry.tensorflow or "ops.pbtxt"]
+    options += ["--namespace", context.namespace] if context.namespace else []
+    return options + (["--package", context.package] if context.package else [])
