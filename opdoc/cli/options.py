@@ -54,6 +54,9 @@ dialect_option = click.option(
     default="opdoc",
     help="emgu gives .NET signatures as Emgu TF publishes them, some of which cannot be called.",
 )
+cases_option = click.option(
+    "--cases", "case_files", type=PATH, multiple=True, metavar="PATH", help="A file or folder of your cases."
+)
 title_option = click.option("--title", metavar="TEXT", help="The site's name.")
 logo_option = click.option("--logo", type=PATH, metavar="FILE", help="An image for the site's header and tab.")
 

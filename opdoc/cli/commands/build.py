@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from opdoc.cli.options import PATH, context_options, language_option, logo_option, output_option, title_option
+from opdoc.cli.options import cases_option, context_options, language_option, logo_option, output_option, title_option
 from opdoc.languages.base import Context
 from opdoc.progress import status
 
@@ -12,7 +12,7 @@ from opdoc.progress import status
 )
 @output_option("DIR", "Gets bindings/, conformance.json and site/.")
 @language_option()
-@click.option("--cases", "case_files", type=PATH, multiple=True, metavar="PATH", help="A file or folder of your cases.")
+@cases_option
 @title_option
 @logo_option
 @context_options

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from opdoc.cli.conforming import conform
-from opdoc.cli.options import PATH, CommaList, complete_op, context_options, language_option
+from opdoc.cli.options import PATH, CommaList, cases_option, complete_op, context_options, language_option
 from opdoc.conformance.devices import DEVICES
 from opdoc.conformance.plan import Selection
 from opdoc.conformance.runner import RUNNABLE_LANGUAGES, Settings
@@ -46,7 +46,7 @@ def _shard(ctx: click.Context, param: click.Parameter, text: str) -> tuple[int, 
     help="Repeat cases for these dtypes, where the op allows them.",
 )
 @click.option("--case", "names", multiple=True, metavar="GLOB", help="Run only the cases with this name.")
-@click.option("--cases", "case_files", type=PATH, multiple=True, metavar="PATH", help="A file or folder of your cases.")
+@cases_option
 @click.option("--known-faults", type=PATH, multiple=True, metavar="FILE", help="Your list of expected failures.")
 @click.option("--json", "json_file", type=PATH, metavar="FILE", help="Write the results file.")
 @click.option("--junit", "junit_file", type=PATH, metavar="FILE", help="Write JUnit XML.")
