@@ -4,20 +4,12 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.dotnet import HERE, build_floor, least
-from benchmarks.harness import OPDOC, Row, best_time, run
+from benchmarks.harness import HERE, OPDOC, Row, beside_c, best_time, run
 from opdoc.conformance.testees.java import build_bindings, class_path, compile_jar
 from opdoc.languages.base import Context
 from opdoc.languages.java import Java
 from opdoc.languages.java.jdk import find_jdk
 from opdoc.registry import installed_registry
-
-# The title, the arguments that floor.c and java.java share, and the target.
-JOBS = [
-    ("Java: add a node", ("node", 20_000, 15), 1.5),
-    ("Java: a small run", ("run", 10_000, 15), 1.5),
-    ("Java: a 100 MB tensor in and out", ("tensor", 3, 3), None),
-]
 
 
 def measure() -> Iterator[Row]:
@@ -31,12 +23,7 @@ def _calls(folder: Path) -> Iterator[Row]:
     jars = build_bindings(Java(Context(installed_registry())))
     jars.append(compile_jar({"Jobs.java": (HERE / "java.java").read_text()}, jars))
     ours = (find_jdk().java, "--enable-native-access=ALL-UNNAMED", "-cp", class_path(folder, jars), "Jobs")
-    floor = build_floor(folder)
-    for title, arguments, limit in JOBS:
-        mine, theirs = zip(*((least(*ours, *arguments), least(floor, *arguments)) for _ in range(3)), strict=True)
-        yield Row(title, min(mine), "C", min(theirs), limit)
-    # A third copy would make this 1.5.
-    yield Row("Java: memory for that tensor", least(*ours, "memory", 1, 1), "one copy each way", 200, 1.1, "MB")
+    yield from beside_c(Java.title, ours, folder, run_rounds=15)
 
 
 def _compile_time(folder: Path, *selection: str) -> float:

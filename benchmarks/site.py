@@ -1,21 +1,15 @@
 """The site: beside tensorflow-docs, on a registry ten times the size, and its search."""
 
-import contextlib
 import shutil
 import site
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-import psutil
-
-from benchmarks.harness import OPDOC, Row, run
+from benchmarks.harness import OPDOC, Row, best_cost, growth, run
 from opdoc.cache import cache_folder
-from opdoc.registry import installed_registry
 
 _PEER = "tensorflow-docs==2025.2.19.33219"
 _PEER_JOB = """
@@ -47,18 +41,13 @@ _TIME_SEARCH = """async (queries) => {
 _FRAME = 1 / 60
 
 
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float
-
-
 def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         # A failed case gives status 1, and is a result like any other.
         subprocess.run([*OPDOC, "conform", "--json", folder / "results.json"], capture_output=True, check=False)
         whole = (*OPDOC, "site", "--results", folder / "results.json", "-o", "out")
-        ours, peer = _best_cost(whole, 3), _best_cost((_peer_python(), "-c", _PEER_JOB), 2)
+        ours, peer = best_cost(whole, 3), best_cost((_peer_python(), "-c", _PEER_JOB), 2)
         job = "`opdoc site`, with results"
         yield Row(job, ours.seconds, "`tensorflow-docs` on `tf.raw_ops`", peer.seconds, 1 / 3)
         yield Row(f"{job}: memory of all its processes", ours.megabytes, "the limit", 500, 1, "MB")
@@ -70,32 +59,7 @@ def measure() -> Iterator[Row]:
         yield Row("site search, first keystroke (loads the index)", first, "a frame at 60 Hz", _FRAME)
         yield Row("site search, slowest later keystroke", slowest, "a frame at 60 Hz", _FRAME)
 
-        # Copies have no cases, so the originals are renamed too: both sizes then do the same work for each op.
-        small, large = (_best_cost((*OPDOC, "site", "--ops", _copies(folder, n), "-o", "out"), 1) for n in (1, 10))
-        job, peer_name = f"`opdoc site`, {10 * len(installed_registry()):,} ops", "a tenth of them"
-        yield Row(job, large.seconds, peer_name, small.seconds, 11)
-        yield Row(f"{job}: memory", large.megabytes, peer_name, small.megabytes, 11, "MB")
-
-
-def _best_cost(command: tuple[object, ...], repeats: int) -> Cost:
-    """The shortest time of a few runs, each into an empty folder; and the memory of one more, which is watched."""
-    return Cost(min(_cost(command, 0).seconds for _ in range(repeats)), _cost(command, 0.05).megabytes)
-
-
-def _cost(command: tuple[object, ...], interval: float) -> Cost:
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
-        start, peak = time.perf_counter(), 0
-        process = psutil.Popen(list(map(str, command)), cwd=folder, stdout=log, stderr=log)
-        while interval and process.poll() is None:
-            with contextlib.suppress(psutil.Error):
-                # The proportional set size counts a page that forked workers share once.
-                peak = max(peak, sum(one.memory_full_info().pss for one in (process, *process.children(True))))
-            time.sleep(interval)
-        if status := process.wait():
-            log.seek(0)
-            sys.stderr.buffer.write(log.read()[-4000:])
-            raise subprocess.CalledProcessError(status, process.args)
-        return Cost(time.perf_counter() - start, peak / 1e6)
+        yield from growth("`opdoc site`", "site", "-o", "out")
 
 
 def _peer_python() -> Path:
@@ -108,19 +72,6 @@ def _peer_python() -> Path:
         run(python, "-m", "pip", "install", _PEER)
         (environment / "ready").touch()
     return python
-
-
-def _copies(folder: Path, count: int) -> Path:
-    """An OpList with `count` renamed copies of every installed op, prose included."""
-    registry = installed_registry()
-    op_list = type(registry.op_list)()
-    for number in range(count):
-        for name in registry:
-            op_list.op.append(registry.op_def(name))
-            op_list.op[-1].name = f"{name}Copy{number}"
-    path = folder / f"copies-{count}.binpb"
-    path.write_bytes(op_list.SerializeToString())
-    return path
 
 
 def _search_times(folder: Path) -> tuple[float, float]:

@@ -1,12 +1,11 @@
 """`opdoc diff`, and `opdoc check` on a graph of 100,000 nodes."""
 
-import os
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import OPDOC, Row, best_time, import_time, run
+from benchmarks.harness import OPDOC, Row, beside_import, best_time, run
 from opdoc.registry.protos import Message, message_class
 
 NODES = 100_000
@@ -33,15 +32,8 @@ def large_graph(nodes: int) -> Message:
 
 
 def measure() -> Iterator[Row]:
-    def diff(**options: object) -> None:
-        run(*OPDOC, "diff", "2.15", "2.22", **options)
-
-    def cold_diff() -> None:
-        with tempfile.TemporaryDirectory() as cache:
-            diff(env=os.environ | {"OPDOC_CACHE": cache})
-
-    yield Row("`opdoc diff 2.15 2.22`", best_time(diff, 5), "an import", import_time(), limit=0.1)
-    yield Row("the same, cold cache", best_time(cold_diff), "an import", import_time(), limit=1)
+    yield beside_import("`opdoc diff 2.15 2.22`", "diff", "2.15", "2.22", limit=0.1)
+    yield beside_import("the same, cold cache", "diff", "2.15", "2.22", limit=1, repeats=3, has_cache=False)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "graph.pb")
         path.write_bytes(large_graph(NODES).SerializeToString())
