@@ -1,17 +1,11 @@
 """The examples in docs/custom-ops.md and docs/versions.md. test_build.py runs the one that builds everything."""
 
-import re
 import shlex
 import shutil
 
 import pytest
 
-from tests.support import DATA, REPOSITORY, opdoc
-
-
-def blocks(page, language):
-    text = (REPOSITORY / "docs" / page).read_text(encoding="utf-8")
-    return [body for name, body in re.findall(r"(?ms)^```(\w*)\n(.*?)^```$", text) if name == language]
+from tests.support import DATA, blocks, opdoc
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -11,21 +10,17 @@ import numpy as np
 import pytest
 
 from opdoc.cases import cases_by_op
-from opdoc.errors import OpdocError
 from opdoc.languages.java.jdk import find_jdk
 from opdoc.registry import installed_registry
 from tests.docs.support import code_blocks, read, text_of
-from tests.support import opdoc, require
+from tests.support import opdoc, require, require_tool, run
 
 pytestmark = pytest.mark.slow
 
 
 def tools_for(language):
     if language == "java":
-        try:
-            return Path(find_jdk().java).parent
-        except OpdocError:
-            require(None, "JDK 22 or later")
+        return require_tool(find_jdk, "JDK 22 or later").java.parent
     return Path(require(shutil.which("dotnet"), "the .NET SDK")).parent
 
 
@@ -40,9 +35,7 @@ def test_the_commands_run_a_pasted_example(tmp_path, language, sample):
 
     script = "\n".join([write, f"cp example bindings/{language}/sample/{sample}", *others])
     no_servers = {"MSBUILDDISABLENODEREUSE": "1", "UseSharedCompilation": "false"}
-    environment = os.environ | no_servers | {"PATH": path}
-    done = subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    done = run("bash", "-ec", script, cwd=tmp_path, env=no_servers | {"PATH": path})
 
     registry = installed_registry()
     (expected,) = cases_by_op(registry)["ConcatV2"][0].build(registry).references

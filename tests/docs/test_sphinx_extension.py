@@ -10,7 +10,7 @@ from sphinx.util.inventory import InventoryFile
 from opdoc.registry import installed_registry
 from opdoc.shipped import SITE
 from tests.docs.support import dead_links, read, text_of
-from tests.support import AWKWARD, REPOSITORY
+from tests.support import AWKWARD, blocks
 
 pytestmark = pytest.mark.slow
 
@@ -21,7 +21,7 @@ def sphinx_build(source, output, *options):
 
 
 def manual_block(language):
-    return re.search(rf"(?s)```{language}\n(.*?)```", read(REPOSITORY, "docs/site.md"))[1]
+    return blocks("site.md", language)[0]
 
 
 @pytest.fixture(scope="module")

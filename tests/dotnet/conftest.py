@@ -1,5 +1,3 @@
-import os
-import subprocess
 from functools import cache
 
 import pytest
@@ -7,20 +5,16 @@ import pytest
 from opdoc.conformance.testees import dotnet
 from opdoc.conformance.testees.building import write_files
 from opdoc.conformance.testees.dotnet_sdk import find_sdk
-from opdoc.errors import OpdocError
 from opdoc.languages import language
 from opdoc.languages.base import Context
 from opdoc.registry import installed_registry
 from opdoc.registry.installed import installed_tensorflow
-from tests.support import require
+from tests.support import require_tool, run
 
 
 @pytest.fixture(scope="session")
 def sdk():
-    try:
-        return find_sdk()
-    except OpdocError:
-        return require(None, "the .NET 10 SDK")
+    return require_tool(find_sdk, "the .NET 10 SDK")
 
 
 @pytest.fixture(scope="session")
@@ -33,15 +27,12 @@ def standard():
 def launch(sdk):
     """Gives a function that runs an assembly on the installed TensorFlow and returns what it prints."""
 
-    def run(assembly, *arguments, status=0, **variables):
+    def launched(assembly, *arguments, status=0, **variables):
         variables = {"TENSORFLOW_LIBRARY": str(installed_tensorflow().library)} | variables
-        command = [sdk.executable, assembly, *arguments]
-        environment = os.environ | sdk.environment | variables
-        done = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", timeout=300)
-        assert done.returncode == status, done.stdout[-3000:] + done.stderr[-3000:]
-        return done.stdout
+        environment = sdk.environment | variables
+        return run(sdk.executable, assembly, *arguments, status=status, env=environment, timeout=300).stdout
 
-    return run
+    return launched
 
 
 @pytest.fixture(scope="session")

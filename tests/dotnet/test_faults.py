@@ -6,7 +6,8 @@ import pytest
 
 from opdoc.conformance.testees.building import CompileError
 from opdoc.registry.protos import message_class
-from tests.dotnet.support import COMPILED, observations, program
+from tests.dotnet.support import COMPILED, program
+from tests.support import observations
 
 pytestmark = pytest.mark.slow
 

@@ -4,13 +4,12 @@ import re
 
 import pytest
 
-from tests.support import REPOSITORY
+from tests.support import blocks
 
 
 @pytest.mark.slow
 def test_the_examples_print_what_they_say(standard, compile_program, launch):
-    page = (REPOSITORY / "docs/dotnet.md").read_text(encoding="utf-8")
-    source = "\n".join(re.findall(r"```csharp\n(.*?)```", page, re.S))
+    source = "\n".join(blocks("dotnet.md", "csharp"))
     promised = re.findall(r"WriteLine.* // (.*)", source)
     assert promised
     assert launch(compile_program(standard("csharp"), source)).splitlines() == promised

@@ -8,7 +8,8 @@ import pytest
 
 from opdoc.model import DType
 from opdoc.registry.installed import installed_tensorflow
-from tests.dotnet.support import observations, program
+from tests.dotnet.support import program
+from tests.support import observations
 
 pytestmark = pytest.mark.slow
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 from xml.etree import ElementTree
 
 import pytest
@@ -11,7 +10,7 @@ from opdoc.conformance.testees.java import class_path, compile_jar
 from opdoc.registry import installed_registry
 from tests.awkward_ops import awkward_op_list
 from tests.java.support import build_cleanly, program, run_tool
-from tests.support import AWKWARD, REPOSITORY, opdoc
+from tests.support import AWKWARD, REPOSITORY, blocks, opdoc, run
 
 pytestmark = pytest.mark.slow
 
@@ -70,7 +69,7 @@ def test_a_removed_op_warns_and_points_to_its_replacement(jdk, project, tmp_path
         "class Old { Object f(org.tensorflow.op.Ops tf) { return tf.batchMatrixInverse(null); } }"
     )
     command = [jdk.javac, "-Xlint:deprecation", "-cp", project / "target/classes", tmp_path / "Old.java"]
-    assert "[deprecation]" in subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "[deprecation]" in run(*command).stderr
     assert re.search(r"@deprecated .*\{@link \S+\.MatrixInverse}", source(project, "BatchMatrixInverse"))
 
 
@@ -88,7 +87,7 @@ def test_output_is_the_same_every_time(project, tmp_path):
 
 def test_the_manuals_examples_run(project, launch, tmp_path):
     manual = (REPOSITORY / "docs/java.md").read_text(encoding="utf-8")
-    first, *fragments = re.findall(r"```java\n(.*?)```", manual, re.S)
+    first, *fragments = blocks("java.md", "java")
     # Each later example goes on from the end of the first one's graph.
     head, tail = first.rsplit("    }\n  }\n}", 1)
     imports = "import java.util.*; import org.tensorflow.op.core.*; import org.tensorflow.types.*;\n"

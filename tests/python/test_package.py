@@ -1,9 +1,7 @@
 """The standalone package that `opdoc bindings --lang python` writes."""
 
-import os
 import re
 import shutil
-import subprocess
 import sys
 import zipfile
 from pathlib import Path
@@ -14,21 +12,14 @@ from opdoc.languages.base import Context
 from opdoc.languages.python import Python
 from opdoc.registry import Source, installed_registry, load_registry
 from tests.awkward_ops import awkward_op_list
-from tests.support import AWKWARD, REPOSITORY, opdoc
+from tests.support import AWKWARD, REPOSITORY, blocks, opdoc, run
 
 pytestmark = pytest.mark.slow
 
 
 def python(*arguments, folder, status=0, env=None):
-    done = subprocess.run(
-        [sys.executable, *map(str, arguments)],
-        cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(folder)} | (env or {}),
-        capture_output=True,
-        encoding="utf-8",
-    )
-    assert done.returncode == status, done.stdout[-3000:] + done.stderr[-3000:]
-    return done.stdout
+    environment = {"PYTHONPATH": str(folder)} | (env or {})
+    return run(sys.executable, *arguments, cwd=folder, env=environment, status=status).stdout
 
 
 def package(folder, *options):
@@ -57,7 +48,7 @@ def test_awkward_ops_pass_mypy(awkward):
 
 def test_the_whole_package_needs_no_opdoc_and_its_readme_runs(tmp_path):
     folder = package(tmp_path)
-    (example,) = re.findall(r"```python\n(.*?)```", (folder / "README.md").read_text(encoding="utf-8"), re.S)
+    (example,) = blocks(folder / "README.md", "python")
     program = f"import sys; sys.modules['opdoc'] = None\n{example}print(len(ops.__all__))"
     printed = python("-c", program, folder=folder).splitlines()
     assert "[[11.]]" in printed[0]
@@ -152,7 +143,7 @@ def test_mypy_sees_the_ops_in_the_wheel(tmp_path):
 
 def test_the_manuals_examples_print_what_they_say(tmp_path):
     page = (REPOSITORY / "docs/python.md").read_text(encoding="utf-8")
-    source = "\n".join(re.findall(r"```python\n(.*?)```", page, re.S))
+    source = "\n".join(blocks("python.md", "python"))
     promised = re.findall(r"print\(.*  # (.*)", source)
     (tmp_path / "manual.py").write_text(source)
     assert promised

@@ -5,7 +5,6 @@ OPDOC_TEST_OLD_PYTHON is the interpreter of an environment that has one, and opd
 
 import json
 import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from opdoc.registry.op_lists import read_registry
 from opdoc.versions.check import Checker, Target
 from opdoc.versions.models import read_model
 from opdoc.versions.rules import Effect
+from tests import support
 from tests.support import REPOSITORY, require
 
 pytestmark = pytest.mark.slow
@@ -25,10 +25,7 @@ HERE = Path(__file__).parent
 
 
 def run(python, *arguments):
-    environment = os.environ | {"PYTHONPATH": str(REPOSITORY)}
-    done = subprocess.run([python, *map(str, arguments)], capture_output=True, encoding="utf-8", env=environment)
-    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
-    return done.stdout
+    return support.run(python, *arguments, env={"PYTHONPATH": str(REPOSITORY)}).stdout
 
 
 @pytest.fixture(scope="module")
