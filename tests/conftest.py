@@ -8,7 +8,7 @@ import pytest
 from filelock import FileLock
 
 from opdoc.registry.installed import installed_tensorflow
-from tests.support import REPOSITORY, require
+from tests.support import REPOSITORY, require, run
 
 
 @pytest.fixture(scope="session")
@@ -39,4 +39,14 @@ def custom_op_library():
             compiler = require(shutil.which("g++"), "g++")
             subprocess.run([compiler, "-shared", "-fPIC", source, "-o", partial, *flags], check=True)
             partial.rename(library)
+    return library
+
+
+@pytest.fixture(scope="session")
+def kernel_library(tmp_path_factory):
+    """A library that registers no op, as one of kernels does not. It prints an observation when it is loaded."""
+    source = r"""#include <stdio.h>
+    __attribute__((constructor)) static void start(void) { puts("kernels\tloaded"); fflush(stdout); }"""
+    library = tmp_path_factory.mktemp("kernels") / "libkernels.so"
+    run(require(shutil.which("gcc"), "gcc"), "-shared", "-fPIC", "-xc", "-", "-o", library, input=source)
     return library

@@ -38,6 +38,7 @@ class Registry(Mapping[str, Op]):
         self.is_installed = is_installed  # Whether the installed TensorFlow is the source, or runs the libraries.
         self.prose_from = prose_from  # The TensorFlow version whose prose the ops carry; empty if they carry none.
         self.whole = self  # The registry before any `select`, for names that must not depend on the selection.
+        self._defining = set(self.origins.values())
         self._op_defs = _public(op_list)
         self._ops: dict[str, Op] = {}
 
@@ -58,6 +59,11 @@ class Registry(Mapping[str, Op]):
 
     def op_def(self, name: str) -> Message:
         return self._op_defs[name]
+
+    def libraries_for(self, name: str) -> list[Path]:
+        """What must be loaded to run an op: the library that defines it, and those that hold only kernels."""
+        own = self.origins.get(name)
+        return [path for path in self.libraries if path == own or path not in self._defining]
 
     def find(self, spelling: str) -> Op:
         """The op that a person means by `MatMul`, `mat_mul` or `matmul`."""

@@ -1,10 +1,12 @@
 """Bindings for a custom-op library, beside the standard ones."""
 
+import os
+
 import pytest
 
 from opdoc.conformance.testees.java import compile_jar
 from tests.java.support import build_cleanly
-from tests.support import opdoc
+from tests.support import observations, opdoc
 
 pytestmark = pytest.mark.slow
 
@@ -37,6 +39,14 @@ def test_a_missing_library_is_named(observe, bindings, jar, tmp_path):
     assert seen["loaded"] == seen["ops"] == "UnsatisfiedLinkError"
     assert "absent.so" in seen["loaded message"]
     assert "AddScaled comes from libdemo_ops.so" in seen["ops message"]
+
+
+def test_a_library_of_kernels_is_loaded_too(jdk, launch, custom_op_library, kernel_library, tmp_path):
+    opdoc("bindings", "--lang", "java", "--library", custom_op_library, "--library", kernel_library, "-o", tmp_path)
+    folders = f"{custom_op_library.parent}{os.pathsep}{kernel_library.parent}"
+    classes = build_cleanly(jdk, tmp_path / "java")
+    done = launch("-cp", classes, tmp_path / "java/sample/Sample.java", TENSORFLOW_OP_LIBRARY_PATH=folders)
+    assert observations(done.stdout) == {"kernels": "loaded"}
 
 
 def test_the_project_stands_alone_in_a_package_of_its_own(jdk, launch, custom_op_library, tmp_path):

@@ -107,6 +107,12 @@ def test_a_custom_op_package_loads_its_library_or_names_it(tmp_path, custom_op_l
     python("-c", _CALL_CUSTOM_OPS, custom_op_library.parent, folder=folder)
 
 
+def test_a_library_of_kernels_is_loaded_too(tmp_path, custom_op_library, kernel_library):
+    folder = package(tmp_path, "--library", custom_op_library, "--library", kernel_library)
+    printed = python("-c", "import custom_ops; assert custom_ops.AddScaled(1, 2) == 5", folder=folder)
+    assert printed == "kernels\tloaded\n"
+
+
 def test_generating_twice_gives_the_same_bytes(tmp_path):
     for seed in "12":
         opdoc("bindings", "--lang", "python", "--ops", AWKWARD, "-o", tmp_path / seed, env={"PYTHONHASHSEED": seed})

@@ -158,11 +158,9 @@ class DotNetLanguage(Language):
         return (margin + xml.replace("\n", f"\n{margin}")).replace(" \n", "\n")
 
     def _needed_libraries(self, method: Method) -> str:
-        """As an array, the library that defines a custom op, and those that hold only kernels."""
-        registry = self.context.registry
-        own, defining = registry.origins.get(method.op.name), set(registry.origins.values())
-        needed = (path.name for path in registry.libraries if path == own or path not in defining)
-        array = self.syntax.array("string", [self.syntax.string(name) for name in needed])
+        """As an array."""
+        needed = self.context.registry.libraries_for(method.op.name)
+        array = self.syntax.array("string", [self.syntax.string(path.name) for path in needed])
         return array if isinstance(array, str) else array.line
 
     def _render(self, template: str, **variables: object) -> str:

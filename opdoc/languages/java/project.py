@@ -104,9 +104,8 @@ class Project:
         )
 
     def _libraries(self, op: str) -> str:
-        """As arguments, the libraries of which one defines the op; empty for a standard op."""
-        origin = self.registry.origins.get(op)
-        return ", ".join(map(quoted, [origin.name] if origin else self.java.libraries))
+        """As arguments, the libraries that the op needs; empty for a standard op."""
+        return ", ".join(quoted(path.name) for path in self.registry.libraries_for(op))
 
     def _link(self, op: str) -> str:
         return self.java.op_class(self.registry[op]).full_name if op in self.registry else ""

@@ -85,7 +85,7 @@ class Python(Language):
             docstring=syntax.docstring(about.rstrip(), indent=0),
             functions=[self.function(op) for op in ops],
             declaration=self._declaration,
-            libraries={name: syntax.string(str(path.absolute())) for name, path in registry.origins.items()},
+            libraries={name: self._needed_libraries(name) for name in registry.origins},
             is_stub=is_stub,
         )
 
@@ -106,6 +106,11 @@ class Python(Language):
         yield f"{package}/py.typed", ""
         for file in sorted(_RUNTIME.glob("*.py")):
             yield f"{package}/_runtime/{file.name}", file.read_text(encoding="utf-8")
+
+    def _needed_libraries(self, op: str) -> str:
+        """As a list."""
+        needed = self.context.registry.libraries_for(op)
+        return f"[{', '.join(syntax.string(str(path.absolute())) for path in needed)}]"
 
     def _declaration(self, function: Function) -> str:
         return self.context.templates.render("python/signature.jinja", function=function).rstrip("\n")

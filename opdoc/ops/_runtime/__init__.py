@@ -1,6 +1,6 @@
 """What the generated functions call. It needs only TensorFlow, and each standalone package has a copy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tensorflow.python import pywrap_tfe
@@ -32,11 +32,11 @@ else:
         return mark
 
 
-def op(op_type: str, *, outputs: Any = None, library: str = "") -> Callable[[_Function], _Function]:
+def op(op_type: str, *, outputs: Any = None, libraries: Sequence[str] = ()) -> Callable[[_Function], _Function]:
     """Declares an op's function. TensorFlow hears of it at the first call, so it may well lack the op."""
 
     def declare(function: _Function) -> _Function:
-        _declarations[op_type] = Declaration(op_type, function, outputs, library)
+        _declarations[op_type] = Declaration(op_type, function, outputs, libraries)
         _definitions.pop(op_type, None)
         # Keeps AutoGraph from rewriting the function, at no cost to each call.
         function.autograph_info__ = None  # type: ignore[attr-defined]

@@ -9,7 +9,7 @@ import tensorflow as tf
 from tensorflow.python.eager import execute
 from tensorflow.python.framework import op_def_registry
 
-from .libraries import load_library
+from .libraries import load_libraries
 
 _CONVERTERS: dict[str, Callable[[Any, str], Any]] = {
     "string": execute.make_str,
@@ -28,7 +28,7 @@ class Declaration(NamedTuple):
     op_type: str
     function: Callable[..., Any]
     outputs: Any  # The named tuple, if there are several outputs.
-    library: str  # The custom-op library that defines the op, if one does.
+    libraries: Sequence[str]  # For a custom op, those that register it and its kernels.
 
 
 class Input:
@@ -189,10 +189,10 @@ def _same(value: Any, default: Any) -> bool:
 
 def _registered(declaration: Declaration) -> Any:
     op_type = declaration.op_type
-    if op_def_registry.get(op_type) is None and declaration.library:
-        load_library(declaration.library, op_type)
+    if op_def_registry.get(op_type) is None and declaration.libraries:
+        load_libraries(declaration.libraries, op_type)
     op_def = op_def_registry.get(op_type)
     if op_def is None:
-        where = declaration.library or f"TensorFlow {tf.__version__}"
+        where = " with ".join(declaration.libraries) or f"TensorFlow {tf.__version__}"
         raise tf.errors.NotFoundError(None, None, f"{where} has no op {op_type}. Use a version that has it.")
     return op_def

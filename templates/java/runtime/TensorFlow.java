@@ -1,6 +1,7 @@
 package org.tensorflow;
 
 import java.io.File;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -51,7 +52,7 @@ public final class TensorFlow {
    * folders of {@code TENSORFLOW_OP_LIBRARY_PATH}, then in those of {@code java.library.path}.
    *
    * @param type the op's registered name
-   * @param libraries the file names of libraries, one of which defines it
+   * @param libraries the file names of the libraries that register the op and its kernels
    * @throws UnsatisfiedLinkError if the op is not registered and its library is not found
    */
   public static void requireOp(String type, String... libraries) {
@@ -60,16 +61,17 @@ public final class TensorFlow {
     }
     List<File> folders = NativeLibrary.folders(System.getenv(SEARCH_VARIABLE));
     folders.addAll(NativeLibrary.folders(System.getProperty("java.library.path")));
-    for (String library : libraries) {
-      folders.stream().map(folder -> new File(folder, library)).filter(File::isFile).findFirst()
-          .ifPresent(file -> loadLibrary(file.getPath()));
-      if (isRegistered(type)) {
-        return;
-      }
+    // All are found before any is loaded: once the op is registered, nothing would look for its kernels again.
+    List<File> found = Arrays.stream(libraries)
+        .map(library -> folders.stream().map(folder -> new File(folder, library)).filter(File::isFile).findFirst()
+            .orElseThrow(() -> new UnsatisfiedLinkError("The op " + type + " comes from " + library
+                + ", which is not loaded. Add its folder to " + SEARCH_VARIABLE
+                + " or java.library.path, or call TensorFlow.loadLibrary with its path.")))
+        .toList();
+    found.forEach(file -> loadLibrary(file.getPath()));
+    if (!isRegistered(type)) {
+      throw new UnsatisfiedLinkError("The op " + type + " is not in " + found + ". Generate the bindings again.");
     }
-    throw new UnsatisfiedLinkError("The op " + type + " comes from " + String.join(" or ", libraries)
-        + ", which is not loaded. Add its folder to " + SEARCH_VARIABLE
-        + " or java.library.path, or call TensorFlow.loadLibrary with its path.");
   }
 
   private static boolean isRegistered(String type) {
