@@ -5,6 +5,7 @@ removed, and one that was edited since is set aside first.
 """
 
 import contextlib
+import errno
 import hashlib
 import json
 import os
@@ -28,6 +29,7 @@ def write_folder(root: Path, files: Mapping[str, str | bytes]) -> int:
     """Makes `files` (by POSIX path under `root`) the generated content of `root`. Returns how many changed."""
     contents = {name: data.encode() if isinstance(data, str) else data for name, data in files.items()}
     wanted = {name: _digest(data) for name, data in contents.items()}
+    check_folder(root)
     with _explaining(root):
         root.mkdir(parents=True, exist_ok=True)
         with FileLock(root / _LOCK):
@@ -60,11 +62,25 @@ def generated_files(root: Path) -> Collection[str]:
     return _read_manifest(root).keys()
 
 
+def check_folder(folder: Path, names: Collection[str] = ()) -> None:
+    """Refuses a folder that cannot be made or written, or has a user's file among `names`. Call it before long work."""
+    with _explaining(folder):
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+            code = errno.EACCES if nearest.is_dir() else errno.ENOTDIR
+            raise OSError(code, os.strerror(code), str(nearest))
+        if present := [name for name in names if (folder / name).exists()]:
+            owned = _read_manifest(folder)
+            _refuse_foreign(folder, [name for name in present if name not in owned])
+
+
 def check_replaceable(path: Path, is_ours: Callable[[bytes], bool]) -> None:
     """Refuses `path` if a file is there that `is_ours` does not recognise. Call it before long work."""
     with _explaining(path):
         if path.is_dir() or (path.is_file() and (existing := path.read_bytes()) and not is_ours(existing)):
             raise OpdocError(f"{path} exists and opdoc did not write it. Move it, or choose another name.")
+        if not path.exists():
+            check_folder(path.parent)
 
 
 def write_file(path: Path, data: bytes, is_ours: Callable[[bytes], bool]) -> None:

@@ -10,8 +10,8 @@ from opdoc.progress import status
 
 
 def write_bindings(context: Context, languages: Sequence[str], folder: Path) -> None:
-    for name in languages:
-        target = language(name, context)
+    targets = {name: language(name, context) for name in languages}  # Each checks its options, before any writes.
+    for name, target in targets.items():
         files = dict(target.project())
         changed = write_folder(folder / name, files)
         status(f"{target.title}: {folder / name} ({changed:,} of {len(files):,} files changed)")

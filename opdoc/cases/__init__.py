@@ -5,13 +5,15 @@ import pkgutil
 import runpy
 import traceback
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from opdoc.cases.derived import derived_cases
-from opdoc.cases.kit import Case
+from opdoc.cases.kit import Builder, Case
 from opdoc.cases.kit.declare import declared
+from opdoc.cases.kit.operands import CaseError, UnknownName
 from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE, read_bytes
 from opdoc.model import Op
@@ -54,7 +56,7 @@ def _load(path: Path, ops: Mapping[str, Op]) -> list[Case]:
             read_bytes(file, "a Python file of cases", 16 * MEGABYTE)
         try:
             runpy.run_path(str(file), run_name=file.stem)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
             line, cause = (error.lineno, error.msg) if isinstance(error, SyntaxError) else (lines[-1], repr(error))
             raise OpdocError(f"{file}:{line or 1}: {cause}. Correct the file of cases.") from None
@@ -64,4 +66,12 @@ def _load(path: Path, ops: Mapping[str, Op]) -> list[Case]:
     for case in cases:
         if case.op not in ops:
             raise OpdocError(f"{path}: {case.id} is for an unknown op. Check its name, or pass its --library.")
-    return cases
+    return [replace(case, write=partial(_strictly, case.write)) for case in cases]
+
+
+def _strictly(write: Callable[[Builder], None], g: Builder) -> None:
+    """Shipped cases span releases and skip what one lacks. Skipping a user's misspelling would pass their run."""
+    try:
+        write(g)
+    except UnknownName as error:
+        raise CaseError(f"{error}. Check the spelling").with_traceback(error.__traceback__) from None

@@ -1,5 +1,6 @@
 """The `opdoc` command. Each module in commands/ is one subcommand, and is imported only when it is used."""
 
+import os
 import pkgutil
 import sys
 from pathlib import Path
@@ -53,4 +54,9 @@ def main() -> None:
         cli(prog_name="opdoc")
     except OpdocError as error:
         click.echo(f"opdoc: {error}", err=True)
+        sys.exit(2)
+    except OSError as error:  # Such as a full disk under stdout or the temporary folder. Status 1 would mean a finding.
+        place = error.filename or "input or output failed"
+        click.echo(f"opdoc: {place}: {error.strerror or error}. Fix that, and run the command again.", err=True)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python's last flush fails again.
         sys.exit(2)

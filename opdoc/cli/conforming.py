@@ -11,6 +11,7 @@ from opdoc.conformance.plan import Selection, plan
 from opdoc.conformance.reports import describe_finding, is_junit_file, summary, write_junit
 from opdoc.conformance.results import Result, Results, is_results_file, write_results
 from opdoc.conformance.runner import Runner, Settings
+from opdoc.errors import OpdocError
 from opdoc.languages.base import Context
 from opdoc.output import check_replaceable
 from opdoc.progress import status
@@ -22,6 +23,8 @@ def conform(
     context: Context, settings: Settings, selection: Selection, json_file: Path | None, junit_file: Path | None = None
 ) -> Results:
     """Runs the cases, prints findings and a summary, and writes the files: also when the run is cut short."""
+    if json_file and junit_file and json_file.resolve() == junit_file.resolve():
+        raise OpdocError(f"--json and --junit both name {json_file}. Give each its own file.")
     for path, is_ours in ((json_file, is_results_file), (junit_file, is_junit_file)):
         if path:
             check_replaceable(path, is_ours)

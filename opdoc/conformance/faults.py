@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from opdoc.conformance.devices import DEVICES
 from opdoc.conformance.results import Result
 from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE, read_text
@@ -72,7 +73,8 @@ def _read(path: Path) -> Iterator[Fault]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise OpdocError(f"{path}: not TOML: {error}. Correct the list of known faults.") from None
     entries = listing.get("fault", [])
-    if not isinstance(listing.get("tensorflow"), str) or not isinstance(entries, list):
+    has_other_keys = listing.keys() - {"tensorflow", "fault"}
+    if has_other_keys or not isinstance(listing.get("tensorflow"), str) or not isinstance(entries, list):
         raise OpdocError(f'{path}: a list of known faults has `tensorflow = "VERSION"` and [[fault]] tables.')
     for number, entry in enumerate(entries, 1):
         if (
@@ -81,4 +83,8 @@ def _read(path: Path) -> Iterator[Fault]:
             or not all(v and isinstance(v, str) for v in entry.values())
         ):
             raise OpdocError(f"{path}: fault {number} needs text for exactly these keys: {', '.join(sorted(_KEYS))}.")
+        if entry["device"] not in DEVICES:
+            raise OpdocError(
+                f"{path}: fault {number} has the unknown device {entry['device']!r}. Choose from {', '.join(DEVICES)}."
+            )
         yield Fault(listing["tensorflow"], **entry)

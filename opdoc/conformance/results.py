@@ -1,6 +1,7 @@
 """The results file. Format 1 is stored by users, so fields may be added but never changed or dropped."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
@@ -12,6 +13,7 @@ from opdoc.output import write_file
 
 FORMAT = 1
 MAX_RESULTS_BYTES = 256 * MEGABYTE
+_COMMENT_LINE = re.compile(r"^[ \t]*(?://|#).*", re.MULTILINE)  # No JSON string spans lines, so none is touched.
 
 FINDINGS = ("failed", "crashed", "timeout")
 STATUSES = ("passed", *FINDINGS, "known-fault", "unsupported", "skipped")
@@ -69,13 +71,15 @@ def _present(values: Mapping[str, Any], skip: str = "") -> dict[str, Any]:
 def read_results(path: Path) -> Results:
     remedy = "Give a file written by `opdoc conform --json`."
     try:
-        stored = json.loads(read_text(path, "a results file", MAX_RESULTS_BYTES))
+        stored = json.loads(_COMMENT_LINE.sub("", read_text(path, "a results file", MAX_RESULTS_BYTES)))
     except json.JSONDecodeError as error:
         raise OpdocError(f"{path}:{error.lineno}: not JSON, or cut short: {error.msg}. {remedy}") from None
     except (RecursionError, ValueError):
         raise OpdocError(f"{path}: nested too deeply, or with too long a number. {remedy}") from None
     if not isinstance(stored, dict) or "format" not in stored or not isinstance(stored.get("results"), list):
         raise OpdocError(f'{path}: not a results file: it lacks "format" or "results". {remedy}')
+    if not isinstance(stored["format"], int):
+        raise OpdocError(f'{path}: not a results file: "format" is not a whole number. {remedy}')
     if stored["format"] != FORMAT:
         raise OpdocError(f"{path}: has format {stored['format']!r}, and this opdoc reads {FORMAT}. Upgrade opdoc.")
     rows = []

@@ -43,9 +43,10 @@ class Site:
         self.registry = registry = context.registry
         self.runs = results
         self.case_files = cases
-        self.title = title or _default_title(registry)
+        # An argument that the locale could not decode arrives as surrogates.
+        self.title = (title or _default_title(registry)).encode(errors="surrogateescape").decode(errors="replace")
         self.logo = f"_static/logo{logo.suffix.lower() if logo else '.svg'}"
-        self.own_files = {self.logo: _read_logo(logo)} if logo else {}
+        self.own_files = {self.logo: read_logo(logo)} if logo else {}
         self.languages = [language(name, context) for name in LANGUAGES]
         self.support = Support(results, _kernels_by_device(registry))
         self.history = History(registry)
@@ -140,7 +141,7 @@ def _default_title(registry: Registry) -> str:
     return "TensorFlow ops"
 
 
-def _read_logo(path: Path) -> bytes:
+def read_logo(path: Path) -> bytes:
     if path.suffix.lower() not in _LOGO_TYPES:
         raise OpdocError(f"{path}: not an image that browsers show. Give a file that ends in {', '.join(_LOGO_TYPES)}.")
     return read_bytes(path, "a logo", 8 * MEGABYTE)

@@ -10,7 +10,7 @@ import numpy as np
 
 from opdoc.cases.kit import operands
 from opdoc.cases.kit.arrays import DTypeLike, array, as_dtype, to_value
-from opdoc.cases.kit.operands import CaseError, NotApplicable
+from opdoc.cases.kit.operands import CaseError, NotApplicable, UnknownName
 from opdoc.languages.identifiers import snake_case
 from opdoc.model import Arg, AttrKind, DType, Op, Shape, TensorValue
 from opdoc.model.program import Input, Node, Operand, Output, Program
@@ -43,7 +43,7 @@ class Graph:
 
     def call(self, op_name: str, /, *arguments: Any, after: Sequence[Output | Node] = (), **keywords: Any) -> Any:
         if op_name not in self.ops:
-            raise NotApplicable(f"the case needs {op_name}, which this TensorFlow lacks")
+            raise UnknownName(f"the case needs {op_name}, which this TensorFlow lacks")
         op = self.ops[op_name]
         given = _bind(op, arguments, keywords)
         grouped = [list(given[arg.name]) if arg.is_list else [given[arg.name]] for arg in op.inputs]
@@ -159,7 +159,7 @@ def _bind(op: Op, arguments: Sequence[Any], keywords: dict[str, Any]) -> dict[st
     for name in given.keys() - names:
         if name in op.attrs_by_name:
             raise CaseError(f"{op.name} infers {name} from its inputs")
-        raise NotApplicable(f"the case sets {op.name}.{name}, which this TensorFlow lacks")
+        raise UnknownName(f"the case sets {op.name}.{name}, which this TensorFlow lacks")
     for name in names[: len(op.inputs) + len(op.signature.required)]:
         if name not in given:
             raise CaseError(f"{op.name} needs {name}")

@@ -20,6 +20,10 @@ class NotApplicable(Exception):
     """The case cannot be made for this dtype or this TensorFlow. It is skipped, with the message as its reason."""
 
 
+class UnknownName(NotApplicable):
+    """This TensorFlow has no such op or attr. In a user's case that is a mistake, most likely a misspelling."""
+
+
 def own_dtype(value: object) -> DType | None:
     """The dtype that a value insists on. Plain Python values have none."""
     if isinstance(value, Input | Output | TensorValue):

@@ -28,8 +28,17 @@ def command(
     from opdoc.bindings import write_bindings
     from opdoc.cli.conforming import conform
     from opdoc.conformance.plan import Selection
+    from opdoc.conformance.results import is_results_file
     from opdoc.conformance.runner import Settings
     from opdoc.docs import build_site
+    from opdoc.docs.site import read_logo
+    from opdoc.output import check_folder, check_replaceable
+
+    # What would stop a later step is refused before the first.
+    check_replaceable(output / "conformance.json", is_results_file)
+    check_folder(output / "site", ["index.html"])
+    if logo:
+        read_logo(logo)
 
     count = f"{len(context.registry):,} ops"
     status(f"[1/3] Writing bindings for {count}")
