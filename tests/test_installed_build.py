@@ -29,7 +29,7 @@ def build(tmp_path_factory):
 
     home = root / "my wörk"
     (home / "tmp").mkdir(parents=True)
-    calls = "trace=connect,bind,sendto,openat,mkdir,mkdirat,creat"
+    calls = "trace=connect,listen,sendto,sendmsg,openat,mkdir,mkdirat,creat"
     watch = [strace, "-f", "--seccomp-bpf", "-qq", "-e", calls, "-e", "signal=none", "-o", root / "calls"]
     done = subprocess.run(
         [*watch, root / "venv/bin/opdoc", "build", "-o", "out"],
@@ -64,11 +64,12 @@ def test_it_reads_nothing_of_the_checkout(build):
 
 
 def test_it_uses_no_network(build):
-    assert not [call for call in build.calls if "AF_INET" in call]
+    # `bind` is not traced: importing urllib3 binds a loopback socket and closes it, to see whether IPv6 works.
+    assert not [call for call in build.calls if "AF_INET" in call or "listen(" in call]
 
 
 def test_it_writes_only_to_its_output_cache_and_scratch_folders(build):
-    writes = [call for call in build.calls if re.search("O_WRONLY|O_RDWR|mkdir|creat\\(", call)]
+    writes = [call for call in build.calls if re.search(r"O_WRONLY|O_RDWR|(mkdir(at)?|creat)\(", call)]
     paths = {re.search('"(.*?)"', call)[1] for call in writes if "EEXIST" not in call}
     allowed = (f"{build.root}/my w", "/dev/null", "/dev/shm/sem.", "/proc/self/")
     assert len(paths) > len(installed_registry())

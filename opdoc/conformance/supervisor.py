@@ -181,8 +181,10 @@ class _Worker:
 
     def _kill(self) -> None:
         with contextlib.suppress(psutil.Error):
-            for child in self._family()[1:] if self._process.poll() is None else ():
+            children = self._family()[1:] if self._process.poll() is None else []
+            for child in children:
                 child.kill()
+            psutil.wait_procs(children, timeout=5)  # Their parent must live to reap them.
         self._process.kill()
         self._process.wait()
         with contextlib.suppress(OSError):

@@ -1,5 +1,6 @@
 """The tester's own tests: each kind of fault must be reported, and the run must go on."""
 
+import functools
 import json
 import shlex
 import signal
@@ -101,7 +102,9 @@ def test_a_fault_in_a_template_is_caught(tmp_path, sound, faulty, caught_by):
 def test_ctrl_c_keeps_the_results_and_leaves_no_process(tmp_path):
     options = "Sub Unstage --case planted_wrong_reference --case planted_hang --json r.json"
     command = [sys.executable, "-m", "opdoc", "conform", "--cases", PLANTED, *options.split()]
-    with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job, as CI may be, inherits an ignored SIGINT.
+    listen = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=listen) as process:
         next(line for line in process.stderr if "rerun:" in line)
         workers = process.children(recursive=True)
         time.sleep(0.2)

@@ -51,7 +51,9 @@ def test_the_bundled_snapshot_is_what_that_wheel_gives(old_python, tmp_path):
     run(old_python, "-m", "opdoc", "snapshot", "--structure-only", "-o", tmp_path / "old.binpb")
     made = read_registry(tmp_path / "old.binpb")
     bundled = release_registry(release_of(made.tensorflow))
-    assert [made.op_def(op) for op in made] == [bundled.op_def(op) for op in bundled]
+    # Releases are recorded from tensorflow-cpu, which lacks the TensorRT ops that older `tensorflow` wheels have.
+    assert list(bundled) == [op for op in made if "TRT" not in op and op != "GetCalibrationDataOp"]
+    assert [op for op in bundled if made.op_def(op) != bundled.op_def(op)] == []
 
 
 def test_opdoc_works_there(old_python, tmp_path):
