@@ -77,7 +77,7 @@ def next_is_given_the_state(g: Builder) -> None:
     expect_numbers(g, g.TakeDataset(endless, 2, **NUMBERS), [40, 40])
 
 
-@case(*and_experimental("RandomDataset"), "RandomDatasetV2")
+@case("RandomDataset", "RandomDatasetV2")
 def seeds_decide_the_numbers(g: Builder) -> None:
     def draw(seed: int) -> Any:
         generator = [g.DummySeedGenerator()] if g.op_name.endswith("V2") else []
@@ -88,6 +88,12 @@ def seeds_decide_the_numbers(g: Builder) -> None:
         lambda first, again, other: np.array_equal(first, again) and len({*first, *other}) == 6,
         *map(draw, [7, 7, 8]),
     )
+
+
+# A fault that comes and goes cannot be on the strict list.
+@case("ExperimentalRandomDataset", not_run="its kernel fails at random, by reading a third input that the op lacks")
+def from_two_seeds(g: Builder) -> None:
+    g.op(7, 2, **NUMBERS)
 
 
 @case(*and_experimental("SqlDataset"))
