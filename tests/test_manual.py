@@ -1,0 +1,51 @@
+"""The manual's links lead somewhere, and the examples of its pages on commands and conformance run."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from opdoc.conformance.faults import KnownFaults
+from opdoc.conformance.results import read_results
+from tests.support import REPOSITORY, blocks
+
+PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", ["commands.md", "conformance.md", "cases.md"])
+def test_the_commands_run(page, tmp_path):
+    (tmp_path / "my_cases.py").write_text(*blocks("cases.md", "python"), encoding="utf-8")
+    script = "\n".join(blocks(page, "sh"))
+    assert "opdoc" in script
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}", "PYTEST_ADDOPTS": ""}
+    subprocess.run(["sh", "-e", "-c", script], cwd=tmp_path, env=environment, check=True)
+
+
+def test_the_sample_files_load(tmp_path):
+    (tmp_path / "faults.toml").write_text(*blocks("conformance.md", "toml"))
+    (tmp_path / "results.json").write_text(*blocks("conformance.md", "json"))
+    assert "MyOp" in KnownFaults("", [tmp_path / "faults.toml"]).ops
+    assert [row.op for row in read_results(tmp_path / "results.json").rows] == ["Neg"]
