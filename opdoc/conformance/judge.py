@@ -153,9 +153,7 @@ class Trial:
         return self.baseline is not None and bool(self.baseline.outputs) and not varies
 
     def _evidence(self) -> str:
-        if self.scenario.references:
-            return "reference"
-        return "property" if self.scenario.properties else "agreement" if self._is_comparable() else "shape"
+        return self.scenario.evidence or ("agreement" if self._is_comparable() else "shape")
 
     def _label(self, position: int) -> str:
         output = self.scenario.program.outputs[position]

@@ -63,6 +63,9 @@ class Program:
     # For languages that can do more than run a graph: "graph" rules out eager execution; "xla" can run if compiled.
     needs: Literal["", "graph", "xla"] = ""
 
+    def calls(self, op_name: str) -> bool:
+        return any(node.op.name == op_name for graph in (self, *self.functions) for node in graph.nodes)
+
     @property
     def functions(self) -> tuple[Program, ...]:
         """Every function used here, each once and after those that it uses itself."""

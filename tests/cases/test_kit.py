@@ -34,6 +34,18 @@ def test_a_node_that_no_output_needs_is_a_target(g):
     assert g.program("p", [fetched]).targets == (unfetched.node,)
 
 
+def test_a_check_is_evidence_only_if_it_follows_from_the_op_under_test(g):
+    x = g.sample(1)
+    negated = g.Neg(x)
+    total = g.AddV2(negated, x)
+    g.expect(negated, -x)
+    assert g.evidence() == ""
+    g.check("it is zero", lambda value: value == 0, g.Abs(total))
+    assert g.evidence() == "property"
+    g.expect(total, [0])
+    assert g.evidence() == "reference"
+
+
 def test_samples_are_seeded_by_the_case_id_and_distinct():
     def draw(seed):
         return Builder({}, "", seed, DType.float32).sample(3, 4)

@@ -53,7 +53,7 @@ class Case:
         with np.errstate(all="ignore"):
             self.write(g)
         program = g.program(self.id, tuple(g.fetched))
-        if all(node.op.name != self.op for graph in (program, *program.functions) for node in graph.nodes):
+        if not program.calls(self.op):
             raise CaseError(f"the case never calls {self.op}")
         has_refs = any(arg.is_ref for node in program.nodes for arg in (*node.op.inputs, *node.op.outputs))
         program = replace(
@@ -63,7 +63,7 @@ class Case:
         )
         calls = [g.attrs_of[node.name] for node in program.nodes if node.op.name == self.op]
         dtypes = {name: value for attrs in calls[-1:] for name, value in attrs.items() if isinstance(value, DType)}
-        return Scenario(program, dtypes, tuple(g.references), tuple(g.properties))
+        return Scenario(program, dtypes, tuple(g.references), tuple(g.properties), g.evidence())
 
 
 # Each case with the name of its module, in the order that Python met them.

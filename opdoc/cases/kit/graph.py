@@ -108,6 +108,11 @@ class Graph:
         targets = tuple(node for node in self.nodes if node not in covered)
         return Program(name, tuple(self._inputs.values()), tuple(self.nodes.values()), tuple(outputs), targets)
 
+    def depends_on(self, output: Output, op_name: str) -> bool:
+        """Whether a node of that op, or one whose function calls it, runs before `output` is made."""
+        nodes = tuple(self.nodes[name] for name in (output.node, *self._ancestors[output.node]))
+        return Program("", (), nodes, ()).calls(op_name)
+
     def _fresh(self, stem: str, taken: Iterable[str] = ()) -> str:
         used = {*self.nodes, *self._inputs, *self._function_names, *taken}
         return next(name for name in (stem, *(f"{stem}_{n}" for n in range(2, len(used) + 3))) if name not in used)

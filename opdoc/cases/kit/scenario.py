@@ -35,6 +35,7 @@ class Scenario:
     dtypes: Mapping[str, DType]  # The type attrs of the op under test.
     references: tuple[Reference, ...]
     properties: tuple[Property, ...]
+    evidence: str  # "reference", "property" or empty: the best check of an output that follows from the op under test.
 
 
 class Builder(Graph):
@@ -92,6 +93,12 @@ class Builder(Graph):
         if not outputs:
             raise CaseError("a property must be about at least one output")
         self.properties.append(Property(claim, holds, self.fetch(*outputs)))
+
+    def evidence(self) -> str:
+        relevant = {position for output, position in self.fetched.items() if self.depends_on(output, self.op_name)}
+        if any(reference.output in relevant for reference in self.references):
+            return "reference"
+        return "property" if any(relevant.intersection(claim.outputs) for claim in self.properties) else ""
 
 
 def _flatten(outputs: Any) -> Iterator[Output]:
