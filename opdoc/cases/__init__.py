@@ -24,7 +24,9 @@ def cases_by_op(registry: Registry, extra: Sequence[Path] = ()) -> dict[str, lis
     """The cases of each op, without sweeps. An op's first case is its example. `extra` are users' files or folders."""
     found: dict[str, dict[str, Case]] = {name: {} for name in registry}
     own = [case for path in extra for case in _load(path, callable_ops(registry))]
-    for case in (*own, *_shipped()):
+    # A user's case replaces ours of the same id, so that a case we add later cannot break their run.
+    own_ids = {case.id for case in own}
+    for case in (*own, *(case for case in _shipped() if case.id not in own_ids)):
         if case.op in found and found[case.op].setdefault(case.name, case) is not case:
             raise OpdocError(f"two cases are called {case.id} (one is in {case.family}). Rename one.")
     cases = {op: sorted(named.values(), key=_least_typical) for op, named in found.items()}

@@ -24,6 +24,14 @@ def test_a_users_cases_come_first_and_are_swept(tmp_path, saved):
     assert "Abs/mine-int8" in case_ids(["Abs"], case_files=[file.parent], dtypes=["int8"])
 
 
+def test_a_users_case_replaces_ours_of_the_same_id(tmp_path):
+    ours = case_ids(["Abs"])
+    (tmp_path / "mine.py").write_text(CASE.replace("mine", ours[0].removeprefix("Abs/")))
+    (planned,) = plan(installed_registry().select(["Abs"]), Selection([tmp_path / "mine.py"]))
+    assert [case.id for case in planned.cases] == ours
+    assert planned.cases[0].family == "mine"
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
