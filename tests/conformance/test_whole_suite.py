@@ -7,10 +7,10 @@ import pytest
 
 from opdoc.conformance.reports import strongest_evidence
 from opdoc.conformance.results import read_results
-from opdoc.conformance.testees import dotnet, java
-from opdoc.errors import OpdocError
+from opdoc.conformance.testees.dotnet_sdk import find_sdk
+from opdoc.languages.java.jdk import find_jdk
 from opdoc.registry import installed_registry
-from tests.support import opdoc, require
+from tests.support import opdoc, require, require_tool
 
 pytestmark = pytest.mark.slow
 
@@ -59,11 +59,8 @@ def test_support_is_told_apart_by_dtype(tmp_path):
 
 
 def test_every_case_that_passes_in_python_passes_through_every_binding(tmp_path):
-    for testee in (dotnet, java):
-        try:
-            testee.check_toolchain()
-        except OpdocError as missing:
-            require(False, missing)
+    require_tool(find_sdk, "the .NET 10 SDK")
+    require_tool(find_jdk, "JDK 22 or later")
     results = conform(tmp_path, "--lang", "all")
     passes = {
         language: {(r.op, r.case, r.is_executed) for r in results if r.language == language and r.status == "passed"}
