@@ -27,6 +27,7 @@ def test_no_tpu_is_status_2_and_points_to_tpu_lowered():
     assert not done.stdout
 
 
+@pytest.mark.slow
 def test_an_environment_without_the_driver_is_refused(tpu_python, tmp_path):
     (tmp_path / "accel0").touch()
     with pytest.raises(OpdocError, match="lacks libtpu"):
