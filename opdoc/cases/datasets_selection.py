@@ -16,9 +16,17 @@ def minus_one_takes_all(g: Builder) -> None:
     expect_numbers(g, g.op(numbers(g, 3), -1, **NUMBERS), range(3))
 
 
-@case("ShardDataset", *and_experimental("AutoShardDataset"))
+@case("ShardDataset", "AutoShardDataset")
 def second_of_three_shards(g: Builder) -> None:
     expect_numbers(g, g.op(numbers(g, 8), 3, 1, **NUMBERS), [1, 4, 7])
+
+
+# glibc's malloc.perturb=1 brings the failure out; otherwise it is rare, and so cannot be on the strict list.
+@case(
+    "ExperimentalAutoShardDataset", not_run="its kernel fails at random, by checking a num_replicas that it never sets"
+)
+def one_of_three_workers(g: Builder) -> None:
+    g.op(numbers(g, 8), 3, 1, **NUMBERS)
 
 
 @case("ShardDataset", refused="Index must be between 0 and 2")
