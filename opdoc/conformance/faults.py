@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from opdoc.cases import shipped_fault_lists
 from opdoc.conformance.devices import DEVICES
 from opdoc.conformance.results import Result
 from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE, read_text
 
-_SHIPPED = Path(__file__).with_name("known_faults")
 _KEYS = {"case", "device", "message", "why"}
 
 
@@ -35,7 +35,7 @@ class KnownFaults:
     def __init__(self, tensorflow: str, extra: Sequence[Path] = ()) -> None:
         self._tensorflow = tensorflow
         self._faults: dict[str, list[Fault]] = {}
-        for path in (*sorted(_SHIPPED.glob("*.toml")), *extra):
+        for path in (*shipped_fault_lists(), *extra):
             for fault in _read(path):
                 self._faults.setdefault(fault.op, []).append(fault)
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from opdoc.cases import cases_by_op
-from opdoc.cases._tpu import BATCH, LEARNING_RATE, OPTIMIZERS, ROWS, WIDTH, embedding_config
 from opdoc.cases.kit import Case
+from opdoc.cases.tpu._shared import BATCH, LEARNING_RATE, OPTIMIZERS, ROWS, WIDTH, embedding_config
 from opdoc.conformance.devices import TPU, TPU_LOWERED
 from opdoc.conformance.replies import decode_reply
 from opdoc.conformance.testees.python import PythonTestee

@@ -1,0 +1,1 @@
+"""Shaping, slicing and rearranging tensors."""

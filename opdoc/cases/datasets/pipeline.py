@@ -1,0 +1,169 @@
+"""Ops that tune, check, describe or serialize a pipeline, and leave its elements alone."""
+
+from typing import Any
+
+from opdoc.cases.helpers.datasets import NUMBERS, VECTORS, and_experimental, elements, expect_numbers, numbers
+from opdoc.cases.kit import Builder, case
+from opdoc.registry.protos import message_class
+
+
+# The inputs after the dataset.
+@case(
+    {
+        "PrefetchDataset": [2],
+        "CacheDataset": [""],
+        "OptimizeDataset": [["noop_elimination"]],
+        "OptimizeDatasetV2": [["noop_elimination"], [], []],
+        "RewriteDataset": ["noop_elimination"],
+    },
+    dict.fromkeys(and_experimental("MaxIntraOpParallelismDataset", "PrivateThreadPoolDataset", "SleepDataset"), (1,)),
+    dict.fromkeys(and_experimental("NonSerializableDataset"), ()),
+)
+def elements_pass_through(g: Builder, arguments: list[Any]) -> None:
+    expect_numbers(g, g.op(numbers(g, 4), *arguments, **NUMBERS), range(4))
+
+
+@case("ModelDataset", "FinalizeDataset")
+def autotuned_through_an_iterator(g: Builder) -> None:
+    iterator = g.AnonymousIteratorV3(**NUMBERS)
+    g.MakeIterator(g.op(numbers(g, 8, start=5), **NUMBERS), iterator)
+    g.expect(g.IteratorGetNext(iterator, **NUMBERS), [5])
+
+
+def _prefix(g: Builder) -> str:
+    return "Experimental" if g.op_name.startswith("Experimental") else ""
+
+
+@case(*and_experimental("ThreadPoolDataset", "ThreadPoolHandle"))
+def on_a_pool_of_two_threads(g: Builder) -> None:
+    pool = g.call(f"{_prefix(g)}ThreadPoolHandle", num_threads=2, display_name="pool", shared_name="pool")
+    expect_numbers(g, g.call(f"{_prefix(g)}ThreadPoolDataset", numbers(g, 4), pool, **NUMBERS), range(4))
+
+
+@case(*and_experimental("ChooseFastestDataset"))
+def between_equal_datasets(g: Builder) -> None:
+    expect_numbers(g, g.op([numbers(g, 4), numbers(g, 4)], num_experiments=2, **NUMBERS), range(4))
+
+
+@case("CacheDatasetV2", "DummyMemoryCache")
+def second_pass_repeats_the_first(g: Builder) -> None:
+    reshuffled = g.ShuffleDataset(numbers(g, 8), 8, 7, 2, **NUMBERS)
+    cached = g.CacheDatasetV2(reshuffled, "", g.DummyMemoryCache(), **NUMBERS)
+    g.check(
+        "a source that reshuffles is read only once",
+        lambda x: list(x[:8]) == list(x[8:]) and sorted(x[:8]) == [*range(8)],
+        elements(g, g.RepeatDataset(cached, 2, **NUMBERS)),
+    )
+
+
+@case("CacheDataset")
+def file_stands_in_for_the_source(g: Builder) -> None:
+    expect_numbers(g, g.op(numbers(g, 3), "./cache", **NUMBERS), range(3))
+    expect_numbers(g, g.op(numbers(g, 13, start=10), "./cache", **NUMBERS), range(3))
+
+
+@case("AnonymousMemoryCache")
+def makes_a_handle(g: Builder) -> None:
+    g.fetch(g.Size(g.op().handle))
+
+
+_MAKERS = {
+    "DeleteMemoryCache": lambda g: g.AnonymousMemoryCache(),
+    "DeleteSeedGenerator": lambda g: g.AnonymousSeedGenerator(7, 2, True),
+    "DeleteRandomSeedGenerator": lambda g: g.AnonymousSeedGenerator(7, 2, True),
+    "AnonymousRandomSeedGenerator": lambda g: g.AnonymousRandomSeedGenerator(7, 2),
+}
+
+
+@case(_MAKERS)
+def made_and_deleted(g: Builder, make: Any) -> None:
+    (g.op if g.op_name.startswith("Delete") else g.DeleteRandomSeedGenerator)(*make(g))
+
+
+@case(_MAKERS, not_run="its kernel always fails")
+def only_built(g: Builder, make: Any) -> None:
+    made_and_deleted(g, make)
+
+
+@case(*and_experimental("AssertNextDataset"))
+def followed_by_a_batch(g: Builder) -> None:
+    expect_numbers(g, g.op(numbers(g, 3), ["Batch"], **NUMBERS), range(3))
+
+
+@case("AssertNextDataset", refused="Asserted transformation matching Map")
+def followed_by_something_else(g: Builder) -> None:
+    g.fetch(elements(g, g.op(numbers(g, 3), ["Map"], **NUMBERS)))
+
+
+@case("AssertPrevDataset")
+def preceded_by_a_range(g: Builder) -> None:
+    expect_numbers(g, g.op(numbers(g, 3), ['name: "RangeDataset"'], **NUMBERS), range(3))
+
+
+@case("AssertCardinalityDataset")
+def makes_an_unknown_size_known(g: Builder) -> None:
+    unique = g.UniqueDataset(numbers(g, 3), **NUMBERS)
+    g.expect(g.DatasetCardinality(unique), -2)
+    g.expect(g.DatasetCardinality(g.op(unique, 3, **NUMBERS)), 3)
+
+
+@case("AssertCardinalityDataset", refused="expected to contain 5 elements but contained only 3")
+def too_few_elements(g: Builder) -> None:
+    g.fetch(elements(g, g.op(numbers(g, 3), 5, **NUMBERS)))
+
+
+@case(*and_experimental("DatasetCardinality"))
+def number_of_batches(g: Builder) -> None:
+    g.expect(g.op(g.BatchDataset(numbers(g, 7), 2, **VECTORS)), 4)
+
+
+@case("DatasetCardinality")
+def endless_is_minus_one(g: Builder) -> None:
+    g.expect(g.op(g.RepeatDataset(numbers(g, 2), -1, **NUMBERS)), -1)
+
+
+@case("GetElementAtIndex")
+def third_of_a_range(g: Builder) -> None:
+    g.expect(g.op(numbers(g, 15, start=10), 2, **NUMBERS), [12])
+
+
+@case("GetElementAtIndex", refused="Index out of range")
+def past_the_end(g: Builder) -> None:
+    g.fetch(g.op(numbers(g, 3), 3, **NUMBERS))
+
+
+@case("DatasetFingerprint")
+def tells_pipelines_apart(g: Builder) -> None:
+    prints = [g.op(numbers(g, stop)) for stop in (3, 3, 4)]
+    g.check("only equal pipelines have equal fingerprints", lambda a, again, b: a == again != b, prints)
+
+
+@case("OptionsDataset", "GetOptions")
+def options_are_read_back(g: Builder) -> None:
+    deterministic = b"\x08\x01"  # A tensorflow.data.Options with field 1 set.
+    g.expect(g.GetOptions(g.OptionsDataset(numbers(g, 3), serialized_options=deterministic, **NUMBERS)), deterministic)
+
+
+@case("WrapDatasetVariant", "UnwrapDatasetVariant")
+def wrapped_and_unwrapped(g: Builder) -> None:
+    expect_numbers(g, g.UnwrapDatasetVariant(g.WrapDatasetVariant(numbers(g, 3))), range(3))
+
+
+@case("DatasetToGraph", "DatasetToGraphV2", varies="run")
+def graph_of_a_range(g: Builder) -> None:
+    def describes_the_pipeline(graph: Any) -> bool:
+        nodes = message_class("GraphDef").FromString(graph.item()).node
+        bounds = [node.attr["value"].tensor.int64_val[0] for node in nodes if node.op == "Const"]
+        return bounds == [2, 5, 1] and "RangeDataset" in [node.op for node in nodes]
+
+    g.check("the GraphDef has a RangeDataset and its bounds", describes_the_pipeline, g.op(numbers(g, 5, start=2)))
+
+
+@case("DatasetFromGraph")
+def serialized_and_rebuilt(g: Builder) -> None:
+    expect_numbers(g, g.op(g.DatasetToGraphV2(numbers(g, 5, start=2))), [2, 3, 4])
+
+
+@case("NonSerializableDataset", refused="does not support serialization")
+def cannot_be_serialized(g: Builder) -> None:
+    g.fetch(g.DatasetToGraphV2(g.op(numbers(g, 3), **NUMBERS)))

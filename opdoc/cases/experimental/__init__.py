@@ -1,0 +1,1 @@
+"""Experimental ops."""

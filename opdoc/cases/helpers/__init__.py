@@ -1,0 +1,1 @@
+"""Ways of building graphs that several families share."""

@@ -1,0 +1,137 @@
+"""Decoding and encoding image files."""
+
+import struct
+from typing import Any
+
+import numpy as np
+
+from opdoc.cases.image import _pictures as pictures
+from opdoc.cases.kit import Array, Builder, case, close
+
+RGB = np.array([[[255, 0, 10], [20, 200, 30]], [[40, 50, 180], [90, 80, 70]]], np.uint8)
+PALETTE, FRAMES = RGB.reshape(4, 3), np.array([[[0, 1, 3]], [[2, 2, 0]]])
+# RGB, as libjxl's `cjxl -d 0` encodes it.
+JXL = bytes.fromhex("ff0a081010505c080802010078004b188b155afafc6e70098498c732f982934fcbf807f03038b36ef4af4700")
+JPEG = pictures.jpeg(200, 90)
+JPEG_PIXELS = np.tile(np.repeat([200, 90], 8), (8, 1))[..., None]
+
+
+def file(g: Builder, contents: bytes) -> Array:
+    return g.array(contents, "string")
+
+
+@case("DecodePng", "DecodeImage")
+def a_colour_png(g: Builder) -> None:
+    g.expect(g.op(file(g, pictures.png(RGB))), RGB)
+
+
+@case("DecodePng", dtype="uint16", sweep="dtype")
+def grey_as_three_channels(g: Builder) -> None:
+    grey = g.sample(2, 3, 1, low=0, high=np.iinfo(g.dtype).max)
+    g.expect(g.op(file(g, pictures.png(grey)), channels=3, dtype=g.type), grey.repeat(3, axis=2))
+
+
+@case("DecodeImage", dtype="float32", sweep="dtype")
+def scaled_to_the_dtype(g: Builder) -> None:
+    white = 1 if g.type.is_floating else np.iinfo(g.dtype).max
+    g.expect(g.op(file(g, pictures.png(RGB)), dtype=g.type), RGB.astype(int) * white / 255)
+
+
+@case("DecodeImage")
+def first_frame_of_a_gif(g: Builder) -> None:
+    g.expect(g.op(file(g, pictures.gif(PALETTE, FRAMES)), expand_animations=False), PALETTE[FRAMES[0]])
+
+
+@case("DecodeImage", "DecodeJpeg", refused="Unknown image file format")
+def a_path_instead_of_the_contents(g: Builder) -> None:
+    g.fetch(g.op(file(g, b"photos/cat.jpg")))
+
+
+@case("DecodeBmp")
+def two_by_two(g: Builder) -> None:
+    g.expect(g.op(file(g, pictures.bmp(RGB))), RGB)
+
+
+@case("DecodeGif")
+def two_frames(g: Builder) -> None:
+    g.expect(g.op(file(g, pictures.gif(PALETTE, FRAMES))), PALETTE[FRAMES])
+
+
+@case("DecodeWebP")
+def lossless_with_alpha(g: Builder) -> None:
+    pixels = np.array([[[250, 10, 30, 255], [5, 200, 30, 128], [5, 10, 90, 255]]], np.uint8)
+    g.expect(g.op(file(g, pictures.webp(pixels))), [pixels])
+
+
+@case("DecodeJxl")
+def a_lossless_colour_image(g: Builder) -> None:
+    g.expect(g.op(file(g, JXL)), RGB)
+
+
+@case("DecodeJpeg")
+def two_grey_blocks(g: Builder) -> None:
+    g.expect(g.op(file(g, JPEG)), JPEG_PIXELS)
+
+
+@case("DecodeJpeg")
+def a_quarter_the_size_in_colour(g: Builder) -> None:
+    g.expect(g.op(file(g, JPEG), channels=3, ratio=4), JPEG_PIXELS[::4, ::4].repeat(3, axis=2))
+
+
+@case("DecodeAndCropJpeg")
+def across_two_blocks(g: Builder) -> None:
+    g.expect(g.op(file(g, JPEG), [1, 6, 2, 3]), JPEG_PIXELS[1:3, 6:9])
+
+
+@case("DecodeAndCropJpeg", refused="Invalid JPEG data or crop window")
+def window_beyond_the_image(g: Builder) -> None:
+    g.fetch(g.op(file(g, JPEG), [6, 0, 4, 4]))
+
+
+@case("ExtractJpegShape", dtype="int32", sweep="output_type")
+def of_a_grey_image(g: Builder) -> None:
+    g.expect(g.op(file(g, JPEG), output_type=g.type), JPEG_PIXELS.shape)
+
+
+@case("EncodePng", dtype="uint8")
+def a_colour_image(g: Builder) -> None:
+    image = g.sample(2, 2, 3, low=0, high=np.iinfo(g.dtype).max)
+    g.check("the file holds the pixels", lambda x: np.array_equal(pictures.png_pixels(x.item()), image), g.op(image))
+
+
+@case("EncodePng", refused="must have 1, 2, 3, or 4 channels")
+def five_channels(g: Builder) -> None:
+    g.fetch(g.op(g.sample(1, 1, 5, dtype="uint8")))
+
+
+def check_jpeg(g: Builder, **arguments: Any) -> Any:
+    image = g.array([[[40], [80], [120]], [[60], [100], [220]]], "uint8")
+    contents = g.op(image, **arguments)
+    g.check(
+        "decoding gives nearly the same pixels",
+        lambda x: close(x, image, tolerance=4),
+        g.DecodeJpeg(contents, dct_method="INTEGER_ACCURATE"),
+    )
+    return contents
+
+
+@case("EncodeJpeg")
+def a_grey_image(g: Builder) -> None:
+    g.check("the file is a baseline JPEG", lambda x: b"\xff\xc0" in x.item(), check_jpeg(g))
+
+
+@case("EncodeJpeg")
+def progressive_with_metadata(g: Builder) -> None:
+    contents = check_jpeg(g, progressive=True, density_unit="cm", x_density=40, y_density=50, xmp_metadata="<note/>")
+    parts = [b"\xff\xc2", struct.pack(">BHH", 2, 40, 50), b"<note/>"]
+    g.check(
+        "the file is progressive, with the density and the XMP",
+        lambda x: [part in x.item() for part in parts],
+        contents,
+    )
+
+
+@case("EncodeJpegVariableQuality")
+def at_the_highest_quality(g: Builder) -> None:
+    contents = check_jpeg(g, quality=g.array(100, "int32"))
+    g.check("every quantization step is 1", lambda x: bytes([1] * 64) in x.item(), contents)

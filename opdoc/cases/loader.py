@@ -1,0 +1,86 @@
+"""Finding the shipped cases, and reading users' files of cases."""
+
+import importlib
+import pkgutil
+import runpy
+import traceback
+from collections import ChainMap
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+
+from opdoc.cases.derived import derived_cases
+from opdoc.cases.kit import Builder, Case
+from opdoc.cases.kit.declare import declared
+from opdoc.cases.kit.operands import CaseError, UnknownName
+from opdoc.errors import OpdocError
+from opdoc.inputs import MEGABYTE, read_bytes
+from opdoc.model import Op
+from opdoc.registry import Registry, installed_registry
+
+_FOLDER = Path(__file__).parent
+
+
+def shipped_fault_lists() -> list[Path]:
+    return sorted(_FOLDER.glob("*/known_faults.toml"))
+
+
+def cases_by_op(registry: Registry, extra: Sequence[Path] = ()) -> dict[str, list[Case]]:
+    """The cases of each op, without sweeps. An op's first case is its example. `extra` are users' files or folders."""
+    found: dict[str, dict[str, Case]] = {name: {} for name in registry}
+    own = [case for path in extra for case in _load(path, callable_ops(registry))]
+    # A user's case replaces ours of the same id, so that a case we add later cannot break their run.
+    own_ids = {case.id for case in own}
+    for case in (*own, *(case for case in _shipped() if case.id not in own_ids)):
+        if case.op in found and found[case.op].setdefault(case.name, case) is not case:
+            raise OpdocError(f"two cases are called {case.id} (one is in {case.family}). Rename one.")
+    cases = {op: sorted(named.values(), key=_least_typical) for op, named in found.items()}
+    if registry.libraries:
+        cases = {op: written or derived_cases(registry[op], registry) for op, written in cases.items()}
+    return cases
+
+
+def callable_ops(registry: Registry) -> Mapping[str, Op]:
+    """What `Case.build` takes: every op, whichever are selected, and the standard ones beside a library's."""
+    return ChainMap(registry.whole, installed_registry()) if registry.libraries else registry.whole  # type: ignore[arg-type]
+
+
+def _least_typical(case: Case) -> tuple[bool, bool]:
+    return bool(case.refused), bool(case.not_run)
+
+
+@cache
+def _shipped() -> list[Case]:
+    for module in pkgutil.walk_packages([str(_FOLDER)], f"{__package__}."):
+        importlib.import_module(module.name)
+    shipped = [(module, case) for module, case in declared if module.startswith(f"{__package__}.")]
+    return [case for _, case in sorted(shipped, key=lambda entry: entry[0])]
+
+
+def _load(path: Path, ops: Mapping[str, Op]) -> list[Case]:
+    start = len(declared)
+    for file in sorted(path.rglob("*.py")) if path.is_dir() else [path]:
+        if file == path:
+            read_bytes(file, "a Python file of cases", 16 * MEGABYTE)
+        try:
+            runpy.run_path(str(file), run_name=file.stem)
+        except (Exception, SystemExit) as error:
+            lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
+            line, cause = (error.lineno, error.msg) if isinstance(error, SyntaxError) else (lines[-1], repr(error))
+            raise OpdocError(f"{file}:{line or 1}: {cause}. Correct the file of cases.") from None
+    cases = [case for _, case in declared[start:]]
+    if not cases:
+        raise OpdocError(f"{path}: no case is declared here. Decorate a function with opdoc.cases.kit.case.")
+    for case in cases:
+        if case.op not in ops:
+            raise OpdocError(f"{path}: {case.id} is for an unknown op. Check its name, or pass its --library.")
+    return [replace(case, write=partial(_strictly, case.write)) for case in cases]
+
+
+def _strictly(write: Callable[[Builder], None], g: Builder) -> None:
+    """Shipped cases span releases and skip what one lacks. Skipping a user's misspelling would pass their run."""
+    try:
+        write(g)
+    except UnknownName as error:
+        raise CaseError(f"{error}. Check the spelling").with_traceback(error.__traceback__) from None

@@ -1,0 +1,1 @@
+"""Parsing examples and records."""

@@ -1,0 +1,1 @@
+"""Mathematics and formats that several families' references share."""
