@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from opdoc.cases import _hashes
 from opdoc.cases.kit import Array, Builder, array, case, wide
+from opdoc.cases.references import hashes
 
 
 def _texts(values: object) -> Array:
@@ -174,7 +174,7 @@ def fraction_is_no_integer(g: Builder) -> None:
 _TREES = [b"pine", b"birch", b"juniper"]
 
 
-@case({"StringToHashBucket": _hashes.murmur, "StringToHashBucketFast": _hashes.fingerprint})
+@case({"StringToHashBucket": hashes.murmur, "StringToHashBucketFast": hashes.fingerprint})
 def into_a_thousand_buckets(g: Builder, hash_of: Callable[[bytes], int]) -> None:
     g.expect(g.op(_texts(_TREES), num_buckets=1000), [hash_of(tree) % 1000 for tree in _TREES])
 
@@ -182,11 +182,11 @@ def into_a_thousand_buckets(g: Builder, hash_of: Callable[[bytes], int]) -> None
 @case("StringToHashBucketStrong")
 def with_a_secret_key(g: Builder) -> None:
     key = (123, 456)
-    g.expect(g.op(_texts(_TREES), num_buckets=1000, key=key), [_hashes.siphash(key, tree) % 1000 for tree in _TREES])
+    g.expect(g.op(_texts(_TREES), num_buckets=1000, key=key), [hashes.siphash(key, tree) % 1000 for tree in _TREES])
 
 
 @case("Fingerprint")
 def eight_bytes_for_each_row(g: Builder) -> None:
     rows = g.sample(2, 5, dtype="uint8")
-    expected = [list(_hashes.fingerprint(row.tobytes()).to_bytes(8, "little")) for row in rows]
+    expected = [list(hashes.fingerprint(row.tobytes()).to_bytes(8, "little")) for row in rows]
     g.expect(g.Fingerprint(rows, "farmhash64"), expected)
