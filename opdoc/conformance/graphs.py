@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from functools import cache
 
-from opdoc.languages.facts import value_text
 from opdoc.model import AttrKind, Op
 from opdoc.registry.protos import Message, message_class
 from opdoc.registry.values import read_dtype, read_value
+from opdoc.text.facts import value_text
 
 
 def node_difference(graph: bytes, baseline: bytes, op: str, ops: Mapping[str, Op]) -> str:

@@ -25,11 +25,11 @@ from opdoc.conformance.testees.python import PythonTestee
 from opdoc.conformance.testees.tpu import TpuTestee, check_tpu
 from opdoc.languages import language
 from opdoc.languages.base import Context
-from opdoc.languages.facts import removal_notice
 from opdoc.model.program import Program
 from opdoc.progress import status, track
 from opdoc.registry import Registry, installed_registry
 from opdoc.registry.kernels import kernels_for
+from opdoc.text.facts import removal_notice
 
 _TESTEE_MODULES = {"csharp": "dotnet", "vb": "dotnet", "fsharp": "dotnet", "java": "java"}
 RUNNABLE_LANGUAGES = (*_TESTEE_MODULES, "python")

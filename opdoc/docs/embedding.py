@@ -8,10 +8,10 @@ from sphinx import addnodes
 
 from opdoc.docs.mathml import mathml
 from opdoc.docs.prose import OP_NAME
-from opdoc.languages import markup, tex
 from opdoc.languages.base import Context, Language
-from opdoc.languages.facts import documentation, prose_credit, removal_notice
 from opdoc.model import Arg, Attr, Op
+from opdoc.text import markup, tex
+from opdoc.text.facts import documentation, removal_notice
 
 _ELEMENTS: dict[str, type[nodes.Element]] = {
     "paragraph": nodes.paragraph,
@@ -48,7 +48,7 @@ def embedded_op(op: Op, context: Context, languages: Sequence[Language]) -> Iter
         if members:
             yield nodes.rubric("", title)
             yield nodes.definition_list("", *map(prose.definition, members))
-    if (op.summary or op.description) and (credit := prose_credit(context.registry)):
+    if (op.summary or op.description) and (credit := context.registry.prose_credit):
         yield nodes.paragraph("", "", nodes.emphasis("", credit))
 
 

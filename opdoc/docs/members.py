@@ -10,8 +10,8 @@ from markupsafe import Markup, escape
 from opdoc.docs.prose import Prose
 from opdoc.docs.support import dtypes_of
 from opdoc.languages.base import Language, Member
-from opdoc.languages.facts import value_text
 from opdoc.model import Arg, Attr, AttrKind, Op
+from opdoc.text.facts import value_text
 
 _FEW_DTYPES = 4  # As many as a tensor's row repeats from its type attr.
 

@@ -15,8 +15,8 @@ from opdoc.docs.members import member_tables
 from opdoc.docs.prose import Prose, plain_text
 from opdoc.docs.site import Site
 from opdoc.docs.support import DEVICES, OpSupport, Verdict, dtypes_of, is_failure
-from opdoc.languages.facts import removal_notice
 from opdoc.model import DType, Op
+from opdoc.text.facts import removal_notice
 
 _PROVEN = ("proven", "lowered", "mixed")
 _WORKING = (*_PROVEN, "registered")

@@ -29,7 +29,7 @@ def overview_pages(site: Site, entries: Entries) -> Iterator[tuple[str, str]]:
     yield page("families.html", "families/index")
     for family, names in site.families.items():
         current_first = sorted(names, key=lambda name: entries[name].status != "current")
-        yield page("family.html", family.page, family=family, names=current_first)
+        yield page("family.html", f"families/{family.slug}", family=family, names=current_first)
     if site.history.changes:
         releases = {release: _release(site, changes) for release, changes in site.history.changes.items()}
         yield page("releases.html", "releases/index", releases=releases)

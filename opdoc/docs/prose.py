@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from opdoc.docs.highlight import highlight
 from opdoc.docs.mathml import mathml
-from opdoc.languages import markup
+from opdoc.text import markup
 
 # Given a name and the HTML that shows it: that HTML as a link, or as it is if the name is no other op's.
 Linker = Callable[[str, str], str]

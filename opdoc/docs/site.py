@@ -10,7 +10,6 @@ from markupsafe import Markup
 
 from opdoc import __version__
 from opdoc.conformance.results import EVIDENCE, Results
-from opdoc.docs.families import Family, families_of, relatives_of
 from opdoc.docs.history import History
 from opdoc.docs.prose import Prose
 from opdoc.docs.support import CLAIMS, LOWERED, STATES, Support
@@ -18,11 +17,11 @@ from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE, read_bytes
 from opdoc.languages import LANGUAGES, language
 from opdoc.languages.base import Context
-from opdoc.languages.facts import prose_credit
-from opdoc.languages.identifiers import op_identifiers
 from opdoc.registry import Registry
+from opdoc.registry.families import Family, families_of, relatives_of
 from opdoc.registry.kernels import Kernels, kernels_for, recorded_kernels, tpu_kernels
 from opdoc.registry.python_api import PythonApi, installed_python_api
+from opdoc.text.identifiers import op_identifiers
 
 _LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp")
 _TAKEN_FILE_NAMES = ("index", "con", "prn", "aux", "nul")  # All but the first are devices on Windows.
@@ -51,13 +50,8 @@ class Site:
         self.support = Support(results, _kernels_by_device(registry))
         self.history = History(registry)
 
-        # The installed Python package says nothing true of another release's ops, but still helps to group them.
-        installed = _NO_PYTHON_API
-        if registry.tensorflow and not registry.libraries:
-            with contextlib.suppress(OpdocError):
-                installed = installed_python_api()
-        self.python_api = installed if registry.is_installed and not registry.libraries else None
-        self.family_of = families_of(registry, installed.modules)
+        self.python_api = _python_api(registry)
+        self.family_of = families_of(registry)
         self.relatives = relatives_of(registry)
 
         # File systems may ignore case. An op's address does not depend on which others are selected.
@@ -121,7 +115,7 @@ class Site:
             "devices": self.support.devices,
             "states": STATES,
             "navigation": navigation | {"start": "Get started"},
-            "credit": prose_credit(self.registry),
+            "credit": self.registry.prose_credit,
             "opdoc_version": __version__,
             "tested_versions": ", ".join(dict.fromkeys(run.tensorflow for run in self.runs if run.tensorflow)),
         }
@@ -139,6 +133,15 @@ def _default_title(registry: Registry) -> str:
     if registry.libraries:
         return f"{registry.libraries_name.partition('.')[0] or 'Custom'} ops"
     return "TensorFlow ops"
+
+
+def _python_api(registry: Registry) -> PythonApi | None:
+    """The installed Python package says nothing true of custom ops, or of another release's."""
+    if not registry.is_installed or registry.libraries:
+        return None
+    with contextlib.suppress(OpdocError):
+        return installed_python_api()
+    return _NO_PYTHON_API
 
 
 def read_logo(path: Path) -> bytes:

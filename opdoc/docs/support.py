@@ -29,7 +29,7 @@ STATES = {
     "unsupported": "Unsupported",
     "unknown": "Not run",
 }
-_ORDINARY_DTYPES = tuple(dtype for dtype in DType if 0 < dtype.value <= DType.uint64.value)
+_ORDINARY_DTYPES = tuple(dtype for dtype in DType if dtype.is_ordinary)
 
 
 class Verdict(NamedTuple):
@@ -156,7 +156,7 @@ def _dtype_position(dtype: DType) -> tuple[int, bool, str]:
     kinds = (dtype.is_floating, dtype.is_integer, dtype.is_complex, not dtype.is_quantized, True)
     return (
         kinds.index(True),
-        dtype not in _ORDINARY_DTYPES,
+        not dtype.is_ordinary,
         f"{dtype.name.rstrip('0123456789')}{len(dtype.name):02}{dtype.name}",
     )
 

@@ -43,6 +43,11 @@ class DType(Enum):
     float4_e2m1fn = 33
 
     @property
+    def is_ordinary(self) -> builtins.bool:
+        """Whether every supported TensorFlow has it. The later types, all of 8 bits or fewer, have few kernels."""
+        return DType.invalid.value < self.value <= DType.uint64.value
+
+    @property
     def is_floating(self) -> builtins.bool:
         return self.name.startswith(("float", "bfloat"))
 

@@ -57,6 +57,12 @@ class Registry(Mapping[str, Op]):
     def __len__(self) -> int:
         return len(self._op_defs)
 
+    @property
+    def prose_credit(self) -> str:
+        """Plain text that credits TensorFlow's prose; empty if the ops carry none of it."""
+        credit = f"Op descriptions are from TensorFlow {self.prose_from}, copyright The TensorFlow Authors, Apache-2.0."
+        return credit if self.prose_from else ""
+
     def op_def(self, name: str) -> Message:
         return self._op_defs[name]
 

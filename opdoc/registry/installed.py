@@ -65,7 +65,7 @@ class TensorFlow:
         """The answer of probe.py, which runs apart so that TensorFlow's memory and crashes stay out of opdoc."""
         from opdoc.registry.probing import run_probe
 
-        return run_probe(self, question, libraries)
+        return run_probe(self.folder, self.library if self.native_libraries else None, question, libraries)
 
     def ask_cached(self, question: str, libraries: Sequence[Path] = ()) -> list[bytes]:
         name = f"answer-{question}-{sys.implementation.cache_tag}-{self.key(*libraries)}"

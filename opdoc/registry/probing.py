@@ -7,14 +7,10 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from opdoc.errors import OpdocError
 from opdoc.registry import probe
 from opdoc.registry.protos import message_class
-
-if TYPE_CHECKING:
-    from opdoc.registry.installed import TensorFlow
 
 TIMEOUT = 120  # Seconds.
 
@@ -27,19 +23,18 @@ class _TensorFlowUnreadable(Exception):
     """The probe failed, and no custom library is to blame."""
 
 
-def run_probe(tensorflow: "TensorFlow", question: str, libraries: Sequence[Path]) -> list[bytes]:
+def run_probe(folder: Path, native: Path | None, question: str, libraries: Sequence[Path]) -> list[bytes]:
+    """Asks the TensorFlow in `folder`: through its `native` library if it has one, or else by importing it."""
     try:
-        if tensorflow.native_libraries and question != "versions":
-            return _run(["-I", "-S", probe.__file__, "ctypes", tensorflow.library, question], libraries)
+        if native and question != "versions":
+            return _run(["-I", "-S", probe.__file__, "ctypes", native, question], libraries)
     except _TensorFlowUnreadable:
         pass  # Importing may still work: the package knows how its platform loads the library.
     try:
-        answer = _run(["-P", probe.__file__, "import", tensorflow.folder, question], libraries)
+        answer = _run(["-P", probe.__file__, "import", folder, question], libraries)
     except _TensorFlowUnreadable as error:
-        raise OpdocError(
-            f"cannot load the TensorFlow in {tensorflow.folder}: {error}. Reinstall it, or pass --ops."
-        ) from None
-    return [_without_test_ops(answer[0], tensorflow.folder)] if question == "ops" and not libraries else answer
+        raise OpdocError(f"cannot load the TensorFlow in {folder}: {error}. Reinstall it, or pass --ops.") from None
+    return [_without_test_ops(answer[0], folder)] if question == "ops" and not libraries else answer
 
 
 def _run(arguments: list[str | Path], libraries: Sequence[Path]) -> list[bytes]:

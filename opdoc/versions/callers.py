@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from opdoc.languages import LANGUAGES, language
 from opdoc.languages.base import Context, Language, Member
-from opdoc.languages.identifiers import identifier
 from opdoc.model import Arg, Attr, AttrKind, Op
+from opdoc.text.identifiers import identifier
 from opdoc.versions.changes import Change, Diff, Kind
 
 # Changes that leave a call compiling, but make it fail or mean something else when it runs.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from opdoc.languages.facts import code, removal_notice, value_text
 from opdoc.model import Arg, Attr, AttrKind, DType, Op
 from opdoc.registry import Registry
+from opdoc.text.facts import code, removal_notice, value_text
 
 
 class Kind(StrEnum):

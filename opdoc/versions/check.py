@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from opdoc.languages.facts import code
 from opdoc.model import Op
 from opdoc.registry import Registry
 from opdoc.registry.bundled import release_of, release_registry, releases
 from opdoc.registry.kernels import Kernels, recorded_kernels
 from opdoc.registry.opdefs import read_op
 from opdoc.registry.protos import Message
+from opdoc.text.facts import code
 from opdoc.versions import history
 from opdoc.versions.devices import kernel_problems
 from opdoc.versions.models import SAMPLES, Graph, Use

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from opdoc.languages.facts import code, value_text
 from opdoc.model import Attr, AttrKind, AttrValue, DType, Op
 from opdoc.registry.protos import Message
 from opdoc.registry.values import REF_OFFSET, read_value
+from opdoc.text.facts import code, value_text
 from opdoc.versions import history
 from opdoc.versions.changes import Kind, op_changes
 from opdoc.versions.models import Use

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from opdoc.errors import OpdocError
-from opdoc.languages.facts import prose_credit
 from opdoc.registry import Source, installed_registry, load_registry
 from tests.support import AWKWARD
 
@@ -66,7 +65,7 @@ def test_an_old_release_can_borrow_the_installed_prose():
     registry = load_registry(Source("2.15", api_defs=Path("installed")))
     assert registry["MatMul"].summary == installed_registry()["MatMul"].summary
     assert "grad_a" not in registry["MatMul"].attrs_by_name
-    assert installed_registry().tensorflow in prose_credit(registry)
+    assert installed_registry().tensorflow in registry.prose_credit
     assert load_registry(Source("2.15"))["MatMul"].summary == ""
 
 

@@ -7,7 +7,6 @@ import pytest
 
 from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE
-from opdoc.languages.facts import prose_credit
 from opdoc.registry import installed_registry, snapshots
 from opdoc.registry.bundled import release_registry, releases
 from opdoc.registry.files import MAX_OP_LIST_BYTES
@@ -38,7 +37,7 @@ def test_a_snapshot_keeps_ops_prose_and_origin(read, name):
         copy = read(snapshot_bytes(original, name))
         assert [copy.op_def(op) for op in copy] == [original.op_def(op) for op in original]
         assert (copy.tensorflow, copy.graph_version) == (original.tensorflow, original.graph_version)
-        assert prose_credit(copy) == prose_credit(original)
+        assert copy.prose_credit == original.prose_credit
 
 
 def test_the_whole_registry_round_trips_through_the_command(tmp_path):

@@ -11,9 +11,9 @@ import numpy as np
 from opdoc.cases.kit import operands
 from opdoc.cases.kit.arrays import DTypeLike, array, as_dtype, to_value
 from opdoc.cases.kit.operands import CaseError, NotApplicable, UnknownName
-from opdoc.languages.identifiers import snake_case
 from opdoc.model import Arg, AttrKind, DType, Op, Shape, TensorValue
 from opdoc.model.program import Input, Node, Operand, Output, Program
+from opdoc.text.identifiers import snake_case
 
 
 class Graph:

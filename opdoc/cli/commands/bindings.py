@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from opdoc.bindings import write_bindings
 from opdoc.cli.options import context_options, dialect_option, language_option, output_option
 from opdoc.errors import OpdocError
 from opdoc.languages.base import Context
+from opdoc.languages.bindings import write_bindings
 
 
 @click.command(epilog="\b\nExamples:\n  opdoc bindings -o bindings\n  opdoc bindings --lang java --only 'Conv*' -o out")

@@ -25,13 +25,13 @@ def command(
     logo: Path | None,
 ) -> None:
     """Write the bindings, execute every op on the CPU, and build the site that shows the results."""
-    from opdoc.bindings import write_bindings
     from opdoc.cli.conforming import conform
     from opdoc.conformance.plan import Selection
     from opdoc.conformance.results import is_results_file
     from opdoc.conformance.runner import Settings
     from opdoc.docs import build_site
     from opdoc.docs.site import read_logo
+    from opdoc.languages.bindings import write_bindings
     from opdoc.output import check_folder, check_replaceable
 
     # What would stop a later step is refused before the first.

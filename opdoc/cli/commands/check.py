@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 from opdoc.cli.options import PATH
-from opdoc.languages.facts import printable
 from opdoc.registry import Registry
 from opdoc.registry.kernels import Kernels, installed_kernels, kernels_for, recorded_kernels, tpu_kernels
 from opdoc.registry.libraries import library_registry
 from opdoc.registry.sources import INSTALLED, named_registry, title_of
+from opdoc.text.facts import printable
 from opdoc.versions.check import Checker, Target
 from opdoc.versions.check_report import Verdict
 from opdoc.versions.models import read_model

@@ -6,10 +6,10 @@ import click
 
 from opdoc.cli.options import language_option
 from opdoc.errors import OpdocError
-from opdoc.languages.facts import printable
 from opdoc.registry import Registry
 from opdoc.registry.libraries import is_library, library_registry
 from opdoc.registry.sources import named_registry, title_of
+from opdoc.text.facts import printable
 from opdoc.versions import compare
 from opdoc.versions.callers import broken_callers
 from opdoc.versions.diff_report import broken_graphs, diff_json, diff_lines

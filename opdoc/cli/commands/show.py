@@ -7,8 +7,8 @@ import click
 from opdoc.cli.options import complete_op, context_options, dialect_option, language_option
 from opdoc.languages import language
 from opdoc.languages.base import Context, Language
-from opdoc.languages.facts import printable, removal_notice
 from opdoc.model import Op
+from opdoc.text.facts import printable, removal_notice
 
 
 @click.command(epilog="\b\nExamples:\n  opdoc show MatMul conv2d\n  opdoc show mat_mul --lang java --page")

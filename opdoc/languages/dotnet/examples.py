@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from opdoc.languages.dotnet import values
 from opdoc.languages.dotnet.language import DotNetLanguage
 from opdoc.languages.dotnet.methods import ATTR_TYPES
-from opdoc.languages.identifiers import camel_case, unique_names
 from opdoc.languages.layout import Expression, Group, call, lay_out, surround
 from opdoc.model import Attr, DType, FunctionName, Shape, TensorValue
 from opdoc.model.program import Input, Node, Operand, Program
+from opdoc.text.identifiers import camel_case, unique_names
 
 _SHORT_ARGUMENT = 60
 # The variables of every example, and what a variable would hide in a language that ignores case.

@@ -10,9 +10,9 @@ from opdoc.errors import OpdocError
 from opdoc.languages.base import Context, Language, Member
 from opdoc.languages.dotnet.methods import OP_NAME, RECEIVER, Method, Parameter, resolve_members
 from opdoc.languages.dotnet.syntax import Syntax
-from opdoc.languages.identifiers import identifier, library_class_name, op_identifiers
 from opdoc.model import Op
 from opdoc.model.program import Program
+from opdoc.text.identifiers import identifier, library_class_name, op_identifiers
 
 DEFAULT_NAMESPACE = "OpDoc.TensorFlow"
 
@@ -144,7 +144,7 @@ class DotNetLanguage(Language):
     def source_helpers(self) -> dict[str, object]:
         """What the template of the methods calls for each of them."""
         from opdoc.languages.dotnet.xml_docs import doc_comment
-        from opdoc.languages.facts import removal_notice
+        from opdoc.text.facts import removal_notice
 
         return {
             "declaration": self.declaration,
@@ -168,7 +168,6 @@ class DotNetLanguage(Language):
 
     @cached_property
     def _project_variables(self) -> dict[str, object]:
-        from opdoc.languages.facts import prose_credit
 
         registry = self.context.registry
         return {
@@ -179,7 +178,7 @@ class DotNetLanguage(Language):
             "libraries": self.libraries,
             "op_count": len(registry),
             "has_matmul": "MatMul" in registry and "Placeholder" in registry,
-            "credit": prose_credit(registry),
+            "credit": registry.prose_credit,
             "version": self.project_version,
             "opdoc_version": __version__,
         }

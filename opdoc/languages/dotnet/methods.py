@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from opdoc.languages.dotnet.syntax import Syntax
-from opdoc.languages.identifiers import unique_names
 from opdoc.model import Arg, Attr, AttrKind, Op
+from opdoc.text.identifiers import unique_names
 
 OP_NAME = "opName"
 RECEIVER = "graph"  # What a custom op's method calls the graph that it extends.

@@ -4,10 +4,10 @@ import html
 import re
 from functools import cache
 
-from opdoc.languages.doc_comments import CommentStyle
 from opdoc.languages.dotnet.methods import OP_NAME, Method, Parameter
-from opdoc.languages.facts import documentation
 from opdoc.model import Op
+from opdoc.text.doc_comments import CommentStyle
+from opdoc.text.facts import documentation
 
 # What XML forbids, what some compiler takes for the end of a line, and what reorders the text round it.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")

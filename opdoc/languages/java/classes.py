@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from opdoc.languages.identifiers import camel_case, unique_names
 from opdoc.languages.java import names
 from opdoc.languages.java.types import ELEMENT_TYPES, WILDCARD, allows_only_numbers, attr_type, fixed_type
 from opdoc.model import Arg, Attr, AttrKind, DType, Op
+from opdoc.text.identifiers import camel_case, unique_names
 
 _CLASS_NAME = re.compile(r"(?<![\w.])[A-Z]\w*")
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from opdoc.languages.identifiers import camel_case, unique_names
 from opdoc.languages.java import literals, names
 from opdoc.languages.java.language import Java
 from opdoc.languages.java.types import WILDCARD, fixed_type
@@ -11,6 +10,7 @@ from opdoc.languages.java.values import Values
 from opdoc.languages.layout import Expression, call, lay_out, surround
 from opdoc.model import Arg, Attr, DType, FunctionName, Shape, TensorValue
 from opdoc.model.program import Input, Node, Operand, Output, Program
+from opdoc.text.identifiers import camel_case, unique_names
 
 _STATEMENT_COLUMN = 6
 _RESERVED = names.KEYWORDS | {"args", "body", "graph", "result", "results", "session", "tf"}

@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from opdoc.languages.doc_comments import CommentStyle
-from opdoc.languages.facts import attr_facts, code, documentation, removal_notice, value_text
 from opdoc.languages.java.classes import Accessor, Factory, OpClass, Parameter
 from opdoc.languages.java.page import factory_summary
 from opdoc.model import Attr
+from opdoc.text.doc_comments import CommentStyle
+from opdoc.text.facts import attr_facts, code, documentation, removal_notice, value_text
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # What would end the comment, start a Unicode escape (javac reads those even here) or start a Javadoc tag.

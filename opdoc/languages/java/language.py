@@ -5,12 +5,12 @@ from functools import cached_property
 
 from opdoc.errors import OpdocError
 from opdoc.languages.base import Context, Language, Member
-from opdoc.languages.identifiers import identifier, library_class_name
 from opdoc.languages.java import names
 from opdoc.languages.java.classes import OpClass
 from opdoc.languages.java.page import page_methods
 from opdoc.model import Op
 from opdoc.model.program import Program
+from opdoc.text.identifiers import identifier, library_class_name
 
 _WIDTH = 96
 

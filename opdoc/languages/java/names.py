@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from opdoc.languages.identifiers import op_identifiers, unique_names
 from opdoc.languages.java.types import ELEMENT_TYPES
+from opdoc.text.identifiers import op_identifiers, unique_names
 
 DEFAULT_PACKAGE = "org.tensorflow"
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from opdoc import __version__
-from opdoc.languages.facts import prose_credit
 from opdoc.languages.java import names
 from opdoc.languages.java.classes import OpClass
 from opdoc.languages.java.javadoc import Javadoc
@@ -50,7 +49,7 @@ class Project:
         self.registry = registry = java.context.registry
         self.variables = {
             "runtime": java.runtime_package,
-            "credit": prose_credit(registry),
+            "credit": registry.prose_credit,
             "opdoc_version": __version__,
             "version": java.project_version,
             "jdk": MINIMUM_VERSION,

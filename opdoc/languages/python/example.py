@@ -6,11 +6,10 @@ import textwrap
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from opdoc.languages.identifiers import unique_names
-from opdoc.languages.python.syntax import is_common
 from opdoc.languages.tensors import nested
 from opdoc.model import Arg, DType, Shape, TensorValue
 from opdoc.model.program import Input, Node, Operand, Program
+from opdoc.text.identifiers import unique_names
 
 if TYPE_CHECKING:
     from opdoc.languages.python import Python
@@ -181,7 +180,7 @@ def _literal(value: Any) -> str:
         case complex():
             return f"complex({_literal(value.real)}, {_literal(value.imag)})"
         case DType():
-            return f"tf.{value.name}" if is_common(value) else f'tf.as_dtype("{value.name}")'
+            return f"tf.{value.name}" if value.is_ordinary else f'tf.as_dtype("{value.name}")'
         case Shape():
             return repr(None if value.dims is None else [None if size < 0 else size for size in value.dims])
         case TensorValue():

@@ -4,10 +4,10 @@ import keyword
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from opdoc.languages import facts
-from opdoc.languages.identifiers import unique_names
 from opdoc.languages.python import syntax
 from opdoc.model import Arg, Attr, Op
+from opdoc.text import facts
+from opdoc.text.identifiers import unique_names
 
 KEYWORDS = frozenset(keyword.kwlist)
 _RESERVED_PARAMETERS = KEYWORDS | {"name", "_runtime"}

@@ -29,11 +29,6 @@ def string(value: str | bytes) -> str:
     return prefix + '"' + re.sub(r"\\.|\"", lambda m: {"\\'": "'", '"': '\\"'}.get(m[0], m[0]), body) + '"'
 
 
-def is_common(dtype: DType) -> bool:
-    """Whether every supported TensorFlow has it as an attribute of `tf`. Newer ones must go by name."""
-    return dtype.value <= DType.uint64.value
-
-
 def input_type(arg: Arg) -> str:
     return "Sequence[TensorLike]" if arg.is_list else "TensorLike"
 
@@ -71,7 +66,7 @@ def _literal(value: AttrValue) -> str:
         case bool() | int() | float():
             return repr(value)
         case DType() if value is not DType.invalid:
-            return f"tf.{value.name}" if is_common(value) else string(value.name)
+            return f"tf.{value.name}" if value.is_ordinary else string(value.name)
         case Shape(dims=None):
             return "None"
         case Shape(dims=tuple(dims)):

@@ -3,7 +3,6 @@
 import re
 
 from opdoc.model import Arg, Attr, AttrValue, DType, FunctionName, Op, Shape, TensorValue
-from opdoc.registry import Registry
 
 
 def value_text(value: AttrValue | complex) -> str:
@@ -82,13 +81,6 @@ def removal_notice(op: Op) -> str:
     explanation = " ".join(op.deprecation.explanation.split()).rstrip(".")
     tense = "was removed" if op.is_removed else "will be removed"
     return f"{op.name} {tense} in GraphDef version {op.deprecation.version}." + (explanation and f" {explanation}.")
-
-
-def prose_credit(registry: Registry) -> str:
-    """Plain text that credits TensorFlow's prose; empty if the registry carries none of it."""
-    if not registry.prose_from:
-        return ""
-    return f"Op descriptions are from TensorFlow {registry.prose_from}, copyright The TensorFlow Authors, Apache-2.0."
 
 
 def _choices(attr: Attr) -> str:

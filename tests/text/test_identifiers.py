@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opdoc.languages.identifiers import camel_case, library_class_name, library_package_name, snake_case, unique_names
+from opdoc.text.identifiers import camel_case, library_class_name, library_package_name, snake_case, unique_names
 
 NAMES = st.lists(st.text("aA_2", min_size=1, max_size=3), max_size=12)
 

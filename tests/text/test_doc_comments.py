@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opdoc.languages import tex
-from opdoc.languages.doc_comments import CommentStyle
+from opdoc.text import tex
+from opdoc.text.doc_comments import CommentStyle
 
 TAGS = {name: (f"<{name}>", f"</{name}>") for name in ("paragraph", "code", "code_block", "em", "list_item")}
 STYLE = CommentStyle(TAGS | {"link": ('<link to="{href}">', "</link>")}, html.escape)

@@ -6,7 +6,7 @@ from functools import cache
 
 from markdown_it.token import Token
 
-from opdoc.languages import markup, tex
+from opdoc.text import markup, tex
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
 """Grouping ops as a reader would look for them. An OpDef names no family, so its name and module decide."""
 
+import contextlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from opdoc.languages.identifiers import unique_names
-from opdoc.registry import Registry
+from opdoc.errors import OpdocError
+from opdoc.registry.catalog import Registry
+from opdoc.registry.python_api import installed_python_api
+from opdoc.text.identifiers import unique_names
 
 
 @dataclass(frozen=True)
@@ -14,10 +17,6 @@ class Family:
     slug: str
     title: str
     about: str
-
-    @property
-    def page(self) -> str:
-        return f"families/{self.slug}"
 
 
 # Title, description, the wrapper modules whose ops belong, and a pattern for names that belong whatever their module.
@@ -68,8 +67,8 @@ _VARIANT = re.compile(
 )
 
 
-def families_of(registry: Registry, modules: Mapping[str, str]) -> dict[str, Family]:
-    """Each op's family. `modules` names the wrapper module of TensorFlow's own ops; a custom op goes by its library."""
+def families_of(registry: Registry) -> dict[str, Family]:
+    """Each op's family. A custom op goes by its library."""
     if registry.libraries:
         names = [library.name for library in registry.libraries]
         slugs = unique_names(map(_slug, names), ["index"])
@@ -78,6 +77,7 @@ def families_of(registry: Registry, modules: Mapping[str, str]) -> dict[str, Fam
             for library, slug in zip(registry.libraries, slugs, strict=True)
         }
         return {name: by_library[registry.origins[name]] for name in registry}
+    modules = _wrapper_modules(registry)
     families = [Family(_slug(title), title, about) for title, about, *_ in _RULES]
     by_module = {module: family for family, rule in zip(families, _RULES, strict=True) for module in rule[2].split()}
     patterns = [(re.compile(rule[3]), family) for family, rule in zip(families, _RULES, strict=True) if rule[3]]
@@ -94,6 +94,14 @@ def relatives_of(names: Iterable[str]) -> dict[str, list[str]]:
     for name in names:
         by_stem[_VARIANT.sub("", name)].append(name)
     return {name: group for group in by_stem.values() for name in group}
+
+
+def _wrapper_modules(registry: Registry) -> Mapping[str, str]:
+    """The Python module of each op in the installed TensorFlow, which serves to group another release's ops too."""
+    if registry.tensorflow:
+        with contextlib.suppress(OpdocError):
+            return installed_python_api().modules
+    return {}
 
 
 def _slug(title: str) -> str:
