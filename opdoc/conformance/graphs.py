@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from opdoc.model import AttrKind, Op
+from opdoc.model.shared_state import GIVEN_NAME_PREFIX
 from opdoc.registry.protos import Message, message_class
 from opdoc.registry.values import read_dtype, read_value
 from opdoc.text.facts import value_text
@@ -33,6 +34,8 @@ def _describe(serialized: bytes, op: str, ops: Mapping[str, Op]) -> set[str]:
         if attr.kind is AttrKind.FUNC:
             functions = value.list.func if attr.is_list else [value.func]
             return str([_signature_text(signatures.get(function.name)) for function in functions])
+        if name == "shared_name" and value.s.startswith(GIVEN_NAME_PREFIX.encode()):
+            return value_text(b"")  # Python leaves it so.
         return value_text(read_value(value, attr.kind, attr.is_list))
 
     @cache
