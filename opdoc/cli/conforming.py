@@ -13,6 +13,7 @@ from opdoc.conformance.results import Result, Results, is_results_file, write_re
 from opdoc.conformance.runner import Runner, Settings
 from opdoc.errors import OpdocError
 from opdoc.languages.base import Context
+from opdoc.model.devices import DEVICES
 from opdoc.output import check_replaceable
 from opdoc.progress import status
 
@@ -52,9 +53,9 @@ def conform(
             if junit_file:
                 write_junit(rows, junit_file)
             click.echo(summary(rows))
-            if "tpu-lowered" in settings.devices:
+            for name in (name for name in settings.devices if DEVICES[name].only_lowers):
                 click.echo(
-                    f"\ntpu-lowered used no TPU: tensorflow-tpu {runner.tpu_tensorflow} lowered each case, and"
+                    f"\n{name} used no TPU: tensorflow-tpu {runner.tpu_tensorflow} lowered each case, and"
                     f" TensorFlow {runner.tensorflow} ran the result on the CPU."
                 )
     return results
@@ -65,7 +66,7 @@ def _rerun(row: Result, context: Context, settings: Settings, selection: Selecti
     paths = {
         "--library": context.registry.libraries,
         "--templates": [context.templates.overrides] if context.templates.overrides else [],
-        "--tpu-python": [settings.tpu_python] if settings.tpu_python and row.device.startswith("tpu") else [],
+        "--tpu-python": [settings.tpu_python] if settings.tpu_python and DEVICES[row.device].uses_tpu_build else [],
         "--cases": selection.case_files,
         "--known-faults": settings.known_faults,
     }

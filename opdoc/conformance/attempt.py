@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from opdoc.cases.kit import Case, NotApplicable, Scenario
-from opdoc.conformance.devices import CPU, Device
 from opdoc.conformance.judge import Trial, Verdict, array_text
 from opdoc.conformance.replies import Lost, Reply
 from opdoc.conformance.results import Result
 from opdoc.model import Op
+from opdoc.model.devices import BASELINE, Device
 
 Outcome = Reply | Lost | Verdict  # A verdict if no testee was asked.
 
@@ -59,7 +59,7 @@ class Attempt:
     def with_outputs(self, result: Result, outcome: Outcome) -> Result:
         """Adds the values to a result of Python's that a page could show as its example's output."""
         case = self.case
-        is_example = (result.device == CPU.name or case.needs == "xla") and not case.is_variant
+        is_example = (result.device == BASELINE.name or case.needs == "xla") and not case.is_variant
         if is_example and result.is_executed and case.varies != "run" and isinstance(outcome, Reply):
             return replace(result, outputs=[array_text(output) for output in outcome.outputs])
         return result

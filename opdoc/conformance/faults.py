@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opdoc.cases import shipped_fault_lists
-from opdoc.conformance.devices import DEVICES
 from opdoc.conformance.results import Result
 from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE, read_text
+from opdoc.model.devices import DEVICES
 
 _KEYS = {"case", "device", "message", "why"}
 
@@ -43,8 +43,7 @@ class KnownFaults:
         """Turns a listed failure into `known-fault`, and a listed case that no longer fails into a failure."""
         case_id = f"{result.op}/{result.case}"
         listed = [f for f in self._faults.get(result.op, ()) if f.device == result.device and f.covers(case_id)]
-        # The TPU devices share XLA's front end, and so may or may not show its faults.
-        upstream = {"tpu-lowered": ("xla",), "tpu": ("xla", "tpu-lowered")}.get(result.device, ())
+        upstream = DEVICES[result.device].shares_faults_of
         shared = [fault for fault in self._faults.get(result.op, ()) if fault.device in upstream]
         for fault in (*listed, *(fault for fault in shared if fault.covers(case_id))):
             if result.is_finding and fault.message in result.reason:

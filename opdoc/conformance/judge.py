@@ -8,14 +8,15 @@ import numpy as np
 
 from opdoc.cases.kit import Array, Case, Scenario, close
 from opdoc.cases.kit.arrays import as_dtype
-from opdoc.conformance.devices import Device
+from opdoc.conformance.eligibility import NO_KERNEL, why_only_built
 from opdoc.conformance.graphs import node_difference
 from opdoc.conformance.replies import Error, Lost, Reply
 from opdoc.model import Op
+from opdoc.model.devices import Device
 from opdoc.model.program import Output
 
 _UNIMPLEMENTED = 12
-_NO_KERNEL = re.compile(
+_MISSING_KERNEL = re.compile(
     r"No OpKernel was registered to support Op '([^']+)'|No registered '([^']+)' OpKernel"
     r"|Could not find device for node: \{\{node [^}]*\}\} = (\w+)"
 )
@@ -55,13 +56,13 @@ class Trial:
             return Verdict(reply.status, reason=reply.reason)
         if reply.skipped:
             return Verdict("skipped", reason=reply.skipped)
-        if case.refused and not self.device.why_only_built(case):
+        if case.refused and not why_only_built(case, self.device):
             return self._judge_refusal(reply)
         if reply.error:
             return self._judge_error(reply.error)
-        if self.baseline and not self.device.compiles and (difference := self._node_difference(reply, self.baseline)):
+        if self.baseline and self.device.is_baseline and (difference := self._node_difference(reply, self.baseline)):
             return Verdict("failed", reason=difference)
-        if why_not_run := reply.not_run or self.device.why_only_built(case):
+        if why_not_run := reply.not_run or why_only_built(case, self.device):
             return Verdict("passed", "built", why_not_run)
         fault = next(self._faults(reply), "")
         return Verdict("failed", reason=fault) if fault else Verdict("passed", self._evidence())
@@ -82,21 +83,21 @@ class Trial:
     def _judge_error(self, error: Error) -> Verdict:
         case = self.case
         # A binding has no excuse: Python ran this on the same kernels.
-        if self.baseline and not self.device.compiles:
+        if self.baseline and self.device.is_baseline:
             return Verdict("failed", reason=brief(error))
-        if missing := _NO_KERNEL.search(error.message):
+        if missing := _MISSING_KERNEL.search(error.message):
             op = next(filter(None, missing.groups())).removeprefix("_Mkl").removeprefix("Native")
             types = ", ".join(f"{name}={dtype.name}" for name, dtype in self.scenario.dtypes.items())
             if op == case.op or all(node.op.name != op for node in self.scenario.program.nodes):
-                said = f": {brief(error)}" if self.device.is_tpu else ""
-                return Verdict("unsupported", reason=f"no kernel on this device{types and f' for {types}'}{said}")
-            if case.is_variant or self.device.compiles:
+                said = f": {brief(error)}" if self.device.uses_tpu_build else ""
+                return Verdict("unsupported", reason=f"{NO_KERNEL}{types and f' for {types}'}{said}")
+            if case.is_variant or not self.device.is_baseline:
                 return Verdict("skipped", reason=f"the case needs {op}, which has no such kernel on this device")
         if _ONEDNN_STUB.search(error.message):
             return Verdict("unsupported", reason="no kernel without oneDNN, which TF_ENABLE_ONEDNN_OPTS=1 turns on")
         # A variant differs from a working case by its dtype alone, so that is what such a refusal is about.
         refuses_dtype = case.is_variant and error.code and _REFUSAL.search(error.message)
-        if refuses_dtype or (error.code == _UNIMPLEMENTED and (case.is_variant or self.device.compiles)):
+        if refuses_dtype or (error.code == _UNIMPLEMENTED and (case.is_variant or not self.device.is_baseline)):
             return Verdict("unsupported", reason=brief(error))
         if case.is_guess:
             return Verdict("skipped", reason=f"no case yet, and inputs from the schema were refused: {brief(error)}")
@@ -149,7 +150,7 @@ class Trial:
         return max(self.case.tolerance, self.device.tolerance(self.case.op) * (dtype.is_floating or dtype.is_complex))
 
     def _is_comparable(self) -> bool:
-        varies = self.case.varies == "run" or (self.case.varies == "device" and self.device.compiles)
+        varies = self.case.varies == "run" or (self.case.varies == "device" and not self.device.is_baseline)
         return self.baseline is not None and bool(self.baseline.outputs) and not varies
 
     def _evidence(self) -> str:

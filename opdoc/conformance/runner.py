@@ -12,7 +12,7 @@ from typing import Self
 
 from opdoc.cases import callable_ops
 from opdoc.conformance.attempt import Attempt, Outcome
-from opdoc.conformance.devices import CPU, DEVICES, Device
+from opdoc.conformance.eligibility import NO_KERNEL, is_meant_for, why_skipped
 from opdoc.conformance.faults import KnownFaults
 from opdoc.conformance.guessing import settled
 from opdoc.conformance.judge import Verdict
@@ -25,6 +25,7 @@ from opdoc.conformance.testees.python import PythonTestee
 from opdoc.conformance.testees.tpu import TpuTestee, check_tpu
 from opdoc.languages import language
 from opdoc.languages.base import Context
+from opdoc.model.devices import BASELINE, DEVICES, Device
 from opdoc.model.program import Program
 from opdoc.progress import status, track
 from opdoc.registry import Registry, installed_registry
@@ -37,7 +38,7 @@ RUNNABLE_LANGUAGES = (*_TESTEE_MODULES, "python")
 
 @dataclass(frozen=True)
 class Settings:
-    devices: Sequence[str] = ("cpu",)
+    devices: Sequence[str] = (BASELINE.name,)
     languages: Sequence[str] = ("python",)
     limits: Limits = field(default_factory=Limits)
     known_faults: Sequence[Path] = ()
@@ -58,7 +59,7 @@ class Runner:
         self._compiled_languages = [name for name in settings.languages if name in _TESTEE_MODULES]
         for name in self._compiled_languages:
             _testee_module(name).check_toolchain()
-        on_tpu = [DEVICES[name] for name in settings.devices if DEVICES[name].is_tpu]
+        on_tpu = [DEVICES[name] for name in settings.devices if DEVICES[name].uses_tpu_build]
         self._tpu_build = check_tpu(on_tpu, settings.tpu_python) if on_tpu else None
         self.tpu_tensorflow = self._tpu_build.version if self._tpu_build else ""
 
@@ -91,17 +92,19 @@ class Runner:
                         yield Result(plan.op, "", device.name, name, **vars(verdict))
 
         # Everything is compared with Python on the CPU, so that runs even when it was not asked for.
-        is_wanted = CPU in devices and "python" in self.settings.languages
-        yield from (result for result in self._in_python(attempts, CPU) if is_wanted)
+        is_wanted = BASELINE in devices and "python" in self.settings.languages
+        yield from (result for result in self._in_python(attempts, BASELINE) if is_wanted)
         for device in devices:
-            if device is not CPU and "python" in self.settings.languages:
+            if not device.is_baseline and "python" in self.settings.languages:
                 taken = {plan.op for plan in plans if self._why_no_cases(plan, device) is None}
-                yield from self._in_python([a for a in attempts if a.case.op in taken and device.takes(a.case)], device)
-        for name in self._compiled_languages if CPU in devices else ():
+                yield from self._in_python(
+                    [a for a in attempts if a.case.op in taken and is_meant_for(a.case, device)], device
+                )
+        for name in self._compiled_languages if BASELINE in devices else ():
             yield from self._through_binding(attempts, name)
 
     def _try(self, program: Program) -> Reply | Lost:
-        return self._pool.submit(self._python.request(program, CPU.name)).result()
+        return self._pool.submit(self._python.request(program, BASELINE.name)).result()
 
     def _why_no_cases(self, plan: OpPlan, device: Device, language_name: str = "python") -> Verdict | None:
         """The verdict on an op as a whole, if none of its cases goes to this device in this language."""
@@ -110,30 +113,30 @@ class Runner:
         if self.registry[plan.op].is_removed:
             return Verdict("unsupported", reason=f"removed: {removal_notice(self.registry[plan.op])}")
         is_claimed = device.compiles and any(case.needs == "xla" for case in plan.cases)
-        if device.is_tpu and (verdict := self._tpu.why_not(plan.op, plan.cases)):
+        if device.uses_tpu_build and (verdict := self._tpu.why_not(plan.op, plan.cases)):
             return verdict
-        is_worth_trying = is_claimed or device.is_tpu or (plan.cases and not device.compiles)
-        if not is_worth_trying and not kernels_for(self.registry).supports(plan.op, device.kernels):
-            return Verdict("unsupported", reason="no kernel on this device")
-        if not any(map(device.takes, plan.cases)):
+        is_worth_trying = is_claimed or device.uses_tpu_build or (plan.cases and device.is_baseline)
+        if not is_worth_trying and not kernels_for(self.registry).supports(plan.op, device.name):
+            return Verdict("unsupported", reason=NO_KERNEL)
+        if not any(is_meant_for(case, device) for case in plan.cases):
             return Verdict("skipped", reason="no case yet")
-        if device is not CPU and language_name != "python":
-            return Verdict("skipped", reason="a binding is run only on cpu")
+        if not device.is_baseline and language_name != "python":
+            return Verdict("skipped", reason=f"a binding is run only on {BASELINE.name}")
         return None
 
     def _in_python(self, attempts: Sequence[Attempt], device: Device) -> Iterator[Result]:
         def start(attempt: Attempt) -> Verdict | Future[Reply | Lost]:
             if isinstance(attempt.built, Verdict):
                 return attempt.built
-            if reason := device.why_skipped(attempt.case):
+            if reason := why_skipped(attempt.case, device):
                 return Verdict("skipped", reason=reason)
-            if device.is_tpu:
+            if device.uses_tpu_build:
                 return self._tpu.start(attempt.case, attempt.built.program, device)
             return self._pool.submit(self._python.request(attempt.built.program, device.name))
 
         for attempt, reply in self._replies(attempts, start, f"{device.name}, python"):
             result = self._faults.apply(attempt.result(reply, device, "python"))
-            if device is CPU:
+            if device.is_baseline:
                 attempt.keep_baseline(result, reply)
             yield attempt.with_outputs(result, reply)
 
@@ -153,8 +156,8 @@ class Runner:
             return pool.submit(attempt.case.id)
 
         with Pool(launch, replace(self.settings.limits, workers=workers)) as pool:
-            for attempt, reply in self._replies(attempts, start, f"cpu, {name}"):
-                yield attempt.result(reply, CPU, name)
+            for attempt, reply in self._replies(attempts, start, f"{BASELINE.name}, {name}"):
+                yield attempt.result(reply, BASELINE, name)
 
     def _replies(
         self, attempts: Sequence[Attempt], start: Callable[[Attempt], Verdict | Future[Reply | Lost]], label: str

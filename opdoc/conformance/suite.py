@@ -6,13 +6,14 @@ from typing import Any
 
 import pytest
 
-from opdoc.conformance.devices import DEVICES
+from opdoc.conformance.eligibility import is_meant_for
 from opdoc.conformance.plan import OpPlan, Selection, plan
 from opdoc.conformance.runner import Runner, Settings
 from opdoc.conformance.supervisor import Limits
 from opdoc.errors import OpdocError
 from opdoc.languages.base import Context
 from opdoc.model import DType
+from opdoc.model.devices import DEVICES
 from opdoc.registry import Registry, Source, load_registry
 
 
@@ -32,7 +33,7 @@ def _tests(config: pytest.Config) -> Iterator[Any]:
     devices = _listed(config, "device", list(DEVICES))
     for op_plan in plan(_registry(config), selection):
         for device in devices:
-            cases = [case for case in op_plan.cases if DEVICES[device].takes(case)]
+            cases = [case for case in op_plan.cases if is_meant_for(case, DEVICES[device])]
             for case in cases:
                 yield pytest.param(replace(op_plan, cases=[case]), device, id=f"{case.id}-{device}")
             if not cases:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from opdoc.conformance.results import EVIDENCE, Result
 from opdoc.docs.op_page import Entry
 from opdoc.docs.site import Site
-from opdoc.docs.support import DEVICES, DTYPE_ORDER, LOWERED, STATES, is_failure
+from opdoc.docs.support import DTYPE_ORDER, STATES, is_failure
+from opdoc.model.devices import DEVICES
 
 _MOST_FAILURES = 500
 
@@ -68,8 +69,8 @@ def _pairs(dtypes: Mapping[str, Iterable[object]]) -> list[tuple[str, object]]:
 
 
 def _dtype_bar(device: str, proven: int, working: int) -> Bar:
-    counts = {"lowered" if device == LOWERED else "proven": proven, "registered": working - proven}
-    return Bar(DEVICES[device], {state: count for state, count in counts.items() if count})
+    counts = {"lowered" if DEVICES[device].only_lowers else "proven": proven, "registered": working - proven}
+    return Bar(DEVICES[device].title, {state: count for state, count in counts.items() if count})
 
 
 def _binding_states(entries: Iterable[Entry], language: str) -> list[str]:
@@ -86,7 +87,7 @@ def _by_evidence(device: str, results: Sequence[Result]) -> Bar:
     for row in results:
         if row.device == device and row.status == "passed" and not row.refusal:
             strongest[row.op] = max(strongest.get(row.op, 0), EVIDENCE.index(row.evidence))
-    return _bar(DEVICES[device], (EVIDENCE[rank] for rank in strongest.values()), reversed(EVIDENCE))
+    return _bar(DEVICES[device].title, (EVIDENCE[rank] for rank in strongest.values()), reversed(EVIDENCE))
 
 
 def _bar(title: str, kinds: Iterable[str], order: Iterable[str]) -> Bar:

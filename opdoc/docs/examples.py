@@ -13,6 +13,7 @@ from opdoc.docs.highlight import highlight
 from opdoc.docs.site import Site
 from opdoc.docs.support import Verdict, is_failure
 from opdoc.languages.base import Language
+from opdoc.model.devices import BASELINE
 from opdoc.model.program import Program
 
 _NEVER_COMPILED = "cpp"  # Only MSVC compiles C++/CLI, and conformance has no testee for it.
@@ -56,7 +57,7 @@ class Examples:
         return None
 
     def _listings(self, program: Program, rows: Sequence[Result]) -> list[Listing]:
-        on_cpu = {row.language: row for row in rows if row.device == "cpu"}
+        on_cpu = {row.language: row for row in rows if row.device == BASELINE.name}
         return [
             Listing(target, highlight(target.example(program), target.lexer), _verdict(target, on_cpu.get(target.name)))
             for target in self._languages

@@ -14,8 +14,9 @@ from opdoc.docs.java_class import JavaClasses
 from opdoc.docs.members import member_tables
 from opdoc.docs.prose import Prose, plain_text
 from opdoc.docs.site import Site
-from opdoc.docs.support import DEVICES, OpSupport, Verdict, dtypes_of, is_failure
+from opdoc.docs.support import OpSupport, Verdict, dtypes_of, is_failure
 from opdoc.model import DType, Op
+from opdoc.model.devices import DEVICES
 from opdoc.text.facts import removal_notice
 
 _PROVEN = ("proven", "lowered", "mixed")
@@ -114,7 +115,7 @@ class OpPages:
             languages = ", ".join(dict.fromkeys(titles.get(row.language, row.language) for row in rows))
             cases = list(dict.fromkeys(row.case for row in rows if row.case))
             more = f" and {len(cases) - _MOST_CASES} more" * (len(cases) > _MOST_CASES)
-            where = f"{DEVICES.get(device, device)}, from {languages}"
+            where = f"{DEVICES[device].title if device in DEVICES else device}, from {languages}"
             remarks.append(Remark(status, is_failure(rows[0]), where, ", ".join(cases[:_MOST_CASES]) + more, reason))
         return remarks
 

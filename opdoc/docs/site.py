@@ -12,11 +12,12 @@ from opdoc import __version__
 from opdoc.conformance.results import EVIDENCE, Results
 from opdoc.docs.history import History
 from opdoc.docs.prose import Prose
-from opdoc.docs.support import CLAIMS, LOWERED, STATES, Support
+from opdoc.docs.support import STATES, Support
 from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE, read_bytes
 from opdoc.languages import LANGUAGES, language
 from opdoc.languages.base import Context
+from opdoc.model.devices import DEVICES
 from opdoc.registry import Registry
 from opdoc.registry.families import Family, families_of, relatives_of
 from opdoc.registry.kernels import Kernels, kernels_for, recorded_kernels, tpu_kernels
@@ -110,9 +111,10 @@ class Site:
             "site": self,
             "languages": self.languages,
             "language_names": " ".join(LANGUAGES),
-            "claims": CLAIMS,
+            "claims": {name: device.claim for name, device in DEVICES.items()},
             "evidence": {kind: kind for kind in EVIDENCE},
             "devices": self.support.devices,
+            "lowering_devices": [name for name in self.support.devices if DEVICES[name].only_lowers],
             "states": STATES,
             "navigation": navigation | {"start": "Get started"},
             "credit": self.registry.prose_credit,
@@ -152,5 +154,8 @@ def read_logo(path: Path) -> bytes:
 
 def _kernels_by_device(registry: Registry) -> Mapping[str, Kernels]:
     kernels = kernels_for(registry) if registry.is_installed else recorded_kernels(registry)
-    known = {"cpu": kernels, "xla": kernels} if kernels else {}
-    return known | ({LOWERED: tpu_kernels()} if registry.is_installed and not registry.libraries else {})
+    known = {name: kernels for name, device in DEVICES.items() if kernels and not device.uses_tpu_build}
+    # A TPU's driver brings more kernels, so the recorded ones describe only what can be lowered without it.
+    if registry.is_installed and not registry.libraries:
+        known |= {name: tpu_kernels() for name, device in DEVICES.items() if device.only_lowers}
+    return known

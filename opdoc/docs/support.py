@@ -7,16 +7,8 @@ from typing import NamedTuple
 
 from opdoc.conformance.results import EVIDENCE, Result, Results
 from opdoc.model import Attr, DType, Op
+from opdoc.model.devices import BASELINE, DEVICES
 from opdoc.registry.kernels import Kernel, Kernels
-
-LOWERED = "tpu-lowered"
-DEVICES = {"cpu": "CPU", "xla": "XLA", LOWERED: "TPU compiler", "tpu": "TPU hardware"}
-CLAIMS = {
-    "cpu": "ops ran and passed on the CPU",
-    "xla": "ops ran and passed under XLA",
-    LOWERED: "ops lowered for the TPU, and checked on the CPU",
-    "tpu": "ops ran and passed on TPU hardware",
-}
 
 # Each state has a word and a shape of its own, so that colour is never the only sign. From best to least known.
 STATES = {
@@ -72,14 +64,12 @@ class Support:
             self.results[row.op].append(row)
         self.kernels = kernels
         known = {*kernels, *(row.device for row in latest.values())}
-        self.devices = {device: title for device, title in DEVICES.items() if device in known}
+        self.devices = {name: device.title for name, device in DEVICES.items() if name in known}
 
     def of(self, op: Op) -> OpSupport:
         results = self.results.get(op.name, [])
         rows = {device: _about_tensorflow([row for row in results if row.device == device]) for device in self.devices}
-        kernels = {
-            device: known.of(op.name, "tpu" if device == LOWERED else device) for device, known in self.kernels.items()
-        }
+        kernels = {device: known.of(op.name, device) for device, known in self.kernels.items()}
         overall = {
             device: _verdict(op, rows[device], bool(kernels[device]) if device in kernels else None)
             for device in self.devices
@@ -95,7 +85,7 @@ class Support:
                 table += (DTypeRow(attr.name, alike[verdicts], verdicts) for verdicts in sorted(alike, key=_rank))
         by_language = defaultdict(list)
         for row in results:
-            if row.device == "cpu":
+            if row.device == BASELINE.name:
                 by_language[row.language].append(row)
         return OpSupport(overall, table, {name: _verdict(op, own, None) for name, own in by_language.items()}, results)
 
@@ -136,11 +126,11 @@ def _verdict(op: Op, rows: Sequence[Result], has_kernel: bool | None) -> Verdict
         if failures := list(filter(is_failure, rows)):
             cause = next((row.status for row in failures if row.is_finding), "known fault")
             return Verdict("mixed" if executed else "failing", cause)
-        if executed and rows[0].device == LOWERED:
+        if executed and DEVICES[rows[0].device].only_lowers:
             return Verdict("lowered", "run on the CPU")
         if executed:
             return Verdict("proven", max((row.evidence for row in executed), key=EVIDENCE.index))
-        if passes and (has_kernel is None or rows[0].device == LOWERED):
+        if passes and (has_kernel is None or DEVICES[rows[0].device].only_lowers):
             return Verdict("built", "not run")
         if not passes and has_kernel is not False and any(row.status == "unsupported" for row in rows):
             return Verdict("unsupported", "refused")

@@ -10,6 +10,7 @@ from google.protobuf.message import DecodeError
 
 from opdoc.errors import OpdocError
 from opdoc.model import DType
+from opdoc.model.devices import DEVICES
 from opdoc.registry.catalog import Registry
 from opdoc.registry.installed import installed_tensorflow
 from opdoc.registry.protos import DATA, Message, message_class
@@ -17,9 +18,6 @@ from opdoc.registry.snapshots import KERNELS_FIELD, extra_field
 from opdoc.registry.values import read_dtype
 
 TPU_KERNELS = DATA / "tpu-kernels.binpb.gz"
-
-# opdoc's device names, and the device types whose kernels serve them.
-_DEVICE_TYPES = {"cpu": ("CPU", "DEFAULT"), "xla": ("XLA_CPU_JIT",), "tpu": ("XLA_TPU_JIT", "TPU", "TPU_SYSTEM")}
 
 # One kernel: the dtypes it takes for each type attr that it restricts.
 Kernel = Mapping[str, frozenset[DType]]
@@ -35,7 +33,7 @@ class Kernels:
     def of(self, op: str, device: str) -> list[Kernel]:
         return [
             {limit.name: frozenset(map(read_dtype, limit.allowed_values.list.type)) for limit in kernel.constraint}
-            for device_type in _DEVICE_TYPES[device]
+            for device_type in DEVICES[device].kernel_types
             for kernel in self._defs.get((op, device_type), ())
         ]
 
@@ -48,7 +46,7 @@ class Kernels:
 
     def kernel_list(self, ops: Container[str]) -> Message:
         """The kernels of `ops` on opdoc's devices, each once and in a fixed order."""
-        device_types = {device_type for types in _DEVICE_TYPES.values() for device_type in types}
+        device_types = {device_type for device in DEVICES.values() for device_type in device.kernel_types}
         kept = (defs for (op, device_type), defs in self._defs.items() if op in ops and device_type in device_types)
         unique = {kernel.SerializeToString(deterministic=True): kernel for defs in kept for kernel in defs}
         return message_class("KernelList")(kernel=[unique[key] for key in sorted(unique)])

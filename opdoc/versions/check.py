@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from opdoc.model import Op
+from opdoc.model.devices import BASELINE
 from opdoc.registry import Registry
 from opdoc.registry.bundled import release_of, release_registry, releases
 from opdoc.registry.kernels import Kernels, recorded_kernels
@@ -86,7 +87,7 @@ class Checker:
                 yield from self._known[key]
                 if kernels := target.custom_kernels if is_custom else target.kernels:
                     newest = None if target.device else _release_kernels(releases()[-1])
-                    yield from kernel_problems(op, uses, kernels, target.device or "cpu", newest)
+                    yield from kernel_problems(op, uses, kernels, target.device or BASELINE.name, newest)
 
 
 def _op_def_problems(graph: Graph, op: Op, registry: Registry) -> Iterator[tuple[Problem, Sequence[Use]]]:

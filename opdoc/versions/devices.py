@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from opdoc.model import AttrKind, DType, Op
+from opdoc.model.devices import DEVICES
 from opdoc.registry.kernels import Kernel, Kernels
 from opdoc.versions.models import Use
 from opdoc.versions.rules import Effect, Problem, dtype_name, dtype_numbers
@@ -21,7 +22,7 @@ def kernel_problems(
     op: Op, uses: Sequence[Use], kernels: Kernels, device: str, unless_also: Kernels | None
 ) -> Iterator[tuple[Problem, Sequence[Use]]]:
     """A kernel that `unless_also` lacks as well is only noted, since the model must be meant for another device."""
-    is_compiled = device != "cpu"
+    is_compiled = DEVICES[device].compiles
     by_types: dict[Types, list[Use]] = {}
     for use in uses:
         if not is_compiled or (use.is_served and not (use.is_top_level and op.name in _ARGUMENTS)):

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from opdoc.cases.kit import Case
-from opdoc.conformance.devices import TPU_LOWERED
 from opdoc.conformance.results import read_results
 from opdoc.conformance.supervisor import Limits
 from opdoc.conformance.testees.tpu import TpuTestee
 from opdoc.model import DType
+from opdoc.model.devices import DEVICES
 from opdoc.registry import installed_registry
 from opdoc.registry.kernels import tpu_kernels
 from opdoc.registry.tpu_build import find_tpu_build
@@ -79,7 +79,7 @@ def test_an_attr_newer_than_the_build_is_reported(tpu_python, tmp_path):
     newer_op = replace(newer_op, attrs=(*newer_op.attrs, replace(newer_op.attrs[0], name="fused")))
     case = Case("MatMul", "fused", lambda g: g.op(g.sample(2, 2), g.sample(2, 2), fused=True))
     with TpuTestee(build, None, None, Limits(), tmp_path) as testee:
-        verdict = testee.start(case, case.build({"MatMul": newer_op}).program, TPU_LOWERED)
+        verdict = testee.start(case, case.build({"MatMul": newer_op}).program, DEVICES["tpu-lowered"])
     assert verdict.status == "unsupported"
     assert verdict.reason == f"MatMul's attr fused is newer than tensorflow-tpu {build.version}"
 

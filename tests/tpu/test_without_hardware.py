@@ -9,14 +9,16 @@ import pytest
 from opdoc.cases import cases_by_op
 from opdoc.cases.kit import Case
 from opdoc.cases.tpu._shared import BATCH, LEARNING_RATE, OPTIMIZERS, ROWS, WIDTH, embedding_config
-from opdoc.conformance.devices import TPU, TPU_LOWERED
 from opdoc.conformance.replies import decode_reply
 from opdoc.conformance.testees.python import PythonTestee
 from opdoc.conformance.testees.tpu import check_tpu
 from opdoc.errors import OpdocError
 from opdoc.languages.base import Context
+from opdoc.model.devices import DEVICES
 from opdoc.registry import installed_registry
 from tests.support import opdoc
+
+TPU, TPU_LOWERED = DEVICES["tpu"], DEVICES["tpu-lowered"]
 
 
 def test_no_tpu_is_status_2_and_points_to_tpu_lowered():

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from opdoc.cli.options import PATH
+from opdoc.model.devices import DEVICES
 from opdoc.registry import Registry
 from opdoc.registry.kernels import Kernels, installed_kernels, kernels_for, recorded_kernels, tpu_kernels
 from opdoc.registry.libraries import library_registry
@@ -14,6 +15,7 @@ from opdoc.versions.check import Checker, Target
 from opdoc.versions.check_report import Verdict
 from opdoc.versions.models import read_model
 
+_DEVICES = [name for name, device in DEVICES.items() if not device.only_lowers]
 _EXAMPLES = """\b
 Examples:
   opdoc check my_model --against 2.15
@@ -24,7 +26,7 @@ Examples:
 @click.command(epilog=_EXAMPLES)
 @click.argument("model", type=PATH)
 @click.option("--against", default=INSTALLED, show_default=True, metavar="VERSION|FILE", help="Where it is to run.")
-@click.option("--device", type=click.Choice(["cpu", "xla", "tpu"]), help="List ops and dtypes with no kernel there.")
+@click.option("--device", type=click.Choice(_DEVICES), help="List ops and dtypes with no kernel there.")
 @click.option("--library", type=PATH, multiple=True, metavar="LIB.so", help="Custom ops that will be loaded there.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def command(model: Path, against: str, device: str | None, library: tuple[Path, ...], as_json: bool) -> None:
@@ -46,7 +48,7 @@ def command(model: Path, against: str, device: str | None, library: tuple[Path, 
 
 def _kernels(registry: Registry, device: str | None) -> tuple[Kernels | None, str]:
     """The kernels to hold the model against, and whose they are if they are not the registry's own."""
-    if device == "tpu":
+    if device and DEVICES[device].uses_tpu_build:
         return tpu_kernels(), "tensorflow-tpu 2.20"
     own = installed_kernels() if registry.is_installed else recorded_kernels(registry)
     if own or not device:

@@ -6,12 +6,12 @@ import click
 
 from opdoc.cli.conforming import conform
 from opdoc.cli.options import PATH, CommaList, cases_option, complete_op, context_options, language_option
-from opdoc.conformance.devices import DEVICES
 from opdoc.conformance.plan import Selection
 from opdoc.conformance.runner import RUNNABLE_LANGUAGES, Settings
 from opdoc.conformance.supervisor import Limits
 from opdoc.languages.base import Context
 from opdoc.model import DType
+from opdoc.model.devices import BASELINE, DEVICES
 
 _EXAMPLES = """\b
 Examples:
@@ -33,9 +33,9 @@ def _shard(ctx: click.Context, param: click.Parameter, text: str) -> tuple[int, 
     "--device",
     "devices",
     type=CommaList(list(DEVICES)),
-    default="cpu",
+    default=BASELINE.name,
     metavar="D,D",
-    help=f"Any of {', '.join(DEVICES)}.  [default: cpu]",
+    help=f"Any of {', '.join(DEVICES)}.  [default: {BASELINE.name}]",
 )
 @click.option("--tpu-python", type=PATH, metavar="PATH", help="The interpreter that `opdoc tpu-env` makes.")
 @language_option("python", RUNNABLE_LANGUAGES)

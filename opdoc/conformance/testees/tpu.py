@@ -11,13 +11,13 @@ from typing import Self
 
 import opdoc
 from opdoc.cases.kit import Case
-from opdoc.conformance.devices import TPU, Device
 from opdoc.conformance.judge import Verdict, brief
 from opdoc.conformance.replies import Error, Lost, Reply
 from opdoc.conformance.supervisor import Limits, Pool
 from opdoc.conformance.testees import Launch
 from opdoc.conformance.testees.python import PythonTestee
 from opdoc.errors import OpdocError
+from opdoc.model.devices import Device
 from opdoc.model.program import Program
 from opdoc.output import write_folder
 from opdoc.registry.tpu_build import DISTRIBUTION, REMEDY, TpuBuild, find_tpu_build
@@ -28,12 +28,13 @@ _WITHOUT_HARDWARE = "--device tpu-lowered checks the TPU compiler without one."
 
 def check_tpu(devices: Sequence[Device], python: Path | None, dev: Path = Path("/dev")) -> TpuBuild:
     """The build that will run these devices. Looks only at files: loading the TPU's driver may start network calls."""
-    if TPU in devices and not any(path for pattern in _DEVICE_FILES for path in dev.glob(pattern)):
+    needs_hardware = any(device.needs_tpu_hardware for device in devices)
+    if needs_hardware and not any(path for pattern in _DEVICE_FILES for path in dev.glob(pattern)):
         raise OpdocError(f"this machine has no TPU. Run --device tpu on a TPU VM; {_WITHOUT_HARDWARE}")
     if python is None:
         raise OpdocError(f"--device {devices[0].name} needs the TPU build of TensorFlow. {REMEDY}")
     build = find_tpu_build(python)
-    if TPU in devices and not build.has_libtpu:
+    if needs_hardware and not build.has_libtpu:
         raise OpdocError(
             f"{python} lacks libtpu, which drives a TPU. Run `opdoc tpu-env --hardware DIR`; {_WITHOUT_HARDWARE}"
         )
@@ -73,7 +74,7 @@ class TpuTestee:
         if newer := next(self._newer_parts(program), ""):
             is_own = re.match(rf"{re.escape(case.op)}\b", newer)
             return Verdict("unsupported" if is_own else "skipped", reason=f"{newer} is newer than {self._name}")
-        if device is TPU:
+        if device.needs_tpu_hardware:
             return self._pool(device).submit(self._request(program, "tpu-host" if case.needs == "tpu" else "tpu"))
         if any(node.op.name == "TPUReplicateMetadata" for node in program.nodes):
             return self._pool(device).submit(self._request(program, "tpu-bridge"))
@@ -115,10 +116,15 @@ class TpuTestee:
             write_folder(self._folder, dict(self._python.language.project()))
             (self._folder / "opdoc").symlink_to(Path(opdoc.__file__).parent)
         if device not in self._pools:
-            command = [str(self._build.python), "-m", "opdoc.conformance.worker", *["--tpu"] * (device is TPU)]
+            command = [
+                str(self._build.python),
+                "-m",
+                "opdoc.conformance.worker",
+                *["--tpu"] * device.needs_tpu_hardware,
+            ]
             environment = {"PYTHONPATH": str(self._folder), "TPU_SKIP_MDS_QUERY": "1"}
-            environment |= {} if device is TPU else {"TPU_LOAD_LIBRARY": "0"}
+            environment |= {} if device.needs_tpu_hardware else {"TPU_LOAD_LIBRARY": "0"}
             # One process at a time can hold a TPU, and it maps much of the host's memory.
-            limits = replace(self._limits, workers=1, memory=0) if device is TPU else self._limits
+            limits = replace(self._limits, workers=1, memory=0) if device.needs_tpu_hardware else self._limits
             self._pools[device] = self._stack.enter_context(Pool(Launch(command, environment), limits))
         return self._pools[device]
