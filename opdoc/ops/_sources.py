@@ -12,13 +12,13 @@ from opdoc.cache import cached
 from opdoc.registry.installed import installed_tensorflow
 from opdoc.shipped import TEMPLATES
 
-_LANGUAGES = Path(__file__).parents[1] / "languages"
+_PACKAGE = Path(__file__).parents[1]
 
 
 @cache
 def by_name() -> dict[str, bytes]:
     """For each function and each named tuple of outputs, a module that defines it."""
-    writers = (*(TEMPLATES / "python").glob("*"), *(_LANGUAGES / "python").glob("*.py"), _LANGUAGES / "facts.py")
+    writers = (*(TEMPLATES / "python").glob("*"), *_PACKAGE.glob("languages/python/*.py"), *_PACKAGE.glob("text/*.py"))
     key = f"python-{sys.implementation.cache_tag}-{installed_tensorflow().key(Path(__file__), *sorted(writers))}"
     sources: dict[str, bytes] = marshal.loads(cached(key, _render))
     return sources
