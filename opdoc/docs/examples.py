@@ -16,8 +16,6 @@ from opdoc.languages.base import Language
 from opdoc.model.devices import BASELINE
 from opdoc.model.program import Program
 
-_NEVER_COMPILED = "cpp"  # Only MSVC compiles C++/CLI, and conformance has no testee for it.
-
 
 @dataclass(frozen=True)
 class Listing:
@@ -65,7 +63,7 @@ class Examples:
 
 
 def _verdict(language: Language, row: Result | None) -> Verdict:
-    if language.name == _NEVER_COMPILED:
+    if not language.is_compiled_by_opdoc:
         return Verdict("unknown", "Not compiled")
     if row is None or row.status == "skipped":
         return Verdict("unknown", "Not run in these results")

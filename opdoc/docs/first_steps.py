@@ -4,22 +4,12 @@ import shlex
 
 from opdoc.languages.base import Context, Language
 
-_LIBRARY = 'export TENSORFLOW_LIBRARY="$(opdoc library-path)"'
-_AFTER_WRITING = {
-    **{name: [_LIBRARY, f"dotnet run --project bindings/{name}/sample"] for name in ("csharp", "vb", "fsharp")},
-    "java": [
-        _LIBRARY,
-        "find bindings/java/src/main/java -name '*.java' > sources.txt",
-        "javac -d classes @sources.txt",
-        "java --enable-native-access=ALL-UNNAMED -cp classes bindings/java/sample/Sample.java",
-    ],
-    "python": ["pip install ./bindings/python"],
-}
+_FOLDER = "bindings"
 
 
 def first_commands(language: Language) -> str:
-    write = ["opdoc", "bindings", "--lang", language.name, *_options(language.context), "-o", "bindings"]
-    return "\n".join([shlex.join(write), *_AFTER_WRITING.get(language.name, ())])
+    write = ["opdoc", "bindings", "--lang", language.name, *_options(language.context), "-o", _FOLDER]
+    return "\n".join([shlex.join(write), *language.first_commands(f"{_FOLDER}/{language.name}")])
 
 
 def _options(context: Context) -> list[str]:

@@ -1,6 +1,5 @@
 """An op's Java class, from the same data as its text page."""
 
-import re
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -10,11 +9,8 @@ from opdoc.docs.prose import Prose
 from opdoc.docs.site import Site
 from opdoc.languages.java import Java
 from opdoc.languages.java.classes import OpClass
-from opdoc.languages.java.page import page_methods
+from opdoc.languages.java.page import PageMethod, inherited_methods, page_methods
 from opdoc.model import Op
-
-_INHERITED = re.compile(r"^From class (\S+)\n\n((?:.+\t.+\n)+)", re.MULTILINE)
-_METHOD = re.compile(r"(.+)\t(.+?\)) ?(.*)")
 
 
 @dataclass(frozen=True)
@@ -33,23 +29,17 @@ class JavaClass:
 
 class JavaClasses:
     def __init__(self, site: Site) -> None:
-        self._java = java = next(target for target in site.languages if isinstance(target, Java))
-        # Every op's class inherits the same methods, which only the template of the text page lists.
-        inherited = {
-            base: [_method(*parts) for parts in _METHOD.findall(lines)]
-            for base, lines in _INHERITED.findall(java.page_body(Op("Any")))
-        }
+        self._api = next(target.api for target in site.languages if isinstance(target, Java))
+        by_base = inherited_methods(self._api.runtime_package)
+        inherited = {base: list(map(_as_html, methods)) for base, methods in by_base.items()}
         self._inherited = Markup(site.render("java-inherited.html", "", inherited=inherited))
 
     def of(self, op: Op) -> JavaClass:
-        op_class = self._java.op_class(op)
-        methods = [
-            _method(one.static + one.generics + one.result, f"{one.name}({one.parameters})", one.summary)
-            for one in page_methods(op_class)
-        ]
-        return JavaClass(op_class, methods, self._inherited)
+        op_class = self._api.op_class(op)
+        return JavaClass(op_class, list(map(_as_html, page_methods(op_class))), self._inherited)
 
 
-def _method(result: str, call: str, summary: str) -> Method:
-    result = result.replace("\N{NO-BREAK SPACE}", " ")
-    return Method(highlight(result, Java.lexer), highlight(call, Java.lexer), Prose().line(summary))
+def _as_html(method: PageMethod) -> Method:
+    result = (method.modifier + method.generics + method.result).replace("\N{NO-BREAK SPACE}", " ")
+    call = f"{method.name}({method.parameters})"
+    return Method(highlight(result, Java.lexer), highlight(call, Java.lexer), Prose().line(method.summary))

@@ -11,8 +11,8 @@ from opdoc.docs.first_steps import first_commands
 from opdoc.docs.highlight import highlight
 from opdoc.docs.op_page import Entry, OpPages
 from opdoc.docs.overviews import overview_pages, search_index
+from opdoc.docs.prose import Prose
 from opdoc.docs.site import Site
-from opdoc.languages.java.jdk import MINIMUM_VERSION
 
 _FEATURED = "MatMul"
 _POPULAR = ("MatMul", "Conv2D", "ConcatV2", "GatherV2", "StridedSlice", "If")
@@ -76,7 +76,7 @@ class Reference:
             ],
             "popular": [name for name in _POPULAR if name in site.registry],
             "commands": {one.name: first_commands(one) for one in site.languages},
-            "jdk": MINIMUM_VERSION,
+            "requirements": {one.name: Prose().line(one.requirements()) for one in site.languages},
         }
 
     def _featured(self) -> tuple[str, Example | None]:

@@ -17,7 +17,11 @@ _CLASSES = {
 LANGUAGES = tuple(_CLASSES)
 
 
-def language(name: str, context: "Context") -> "Language":
+def language_class(name: str) -> "type[Language]":
     """Imports a language only when it is asked for, to keep start-up short."""
-    language_class: type[Language] = pkgutil.resolve_name(f"{__name__}.{_CLASSES[name]}")
-    return language_class(context)
+    found: type[Language] = pkgutil.resolve_name(f"{__name__}.{_CLASSES[name]}")
+    return found
+
+
+def language(name: str, context: "Context") -> "Language":
+    return language_class(name)(context)

@@ -6,10 +6,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from opdoc.languages.lexicon import Lexicon
 from opdoc.languages.templates import Templates
 from opdoc.model import Op
 from opdoc.model.program import Program
 from opdoc.registry import Registry
+
+# The first command of any language that calls TensorFlow's C library.
+EXPORT_LIBRARY = 'export TENSORFLOW_LIBRARY="$(opdoc library-path)"'
 
 
 @dataclass(frozen=True)
@@ -31,10 +35,25 @@ class Member:
     type: str
 
 
+@dataclass(frozen=True)
+class CallingConvention:
+    """How a program calls an op and gets its outputs. `diff` works out from this which changes break callers."""
+
+    has_named_arguments: bool
+    passes_optional_by_position: bool
+    trailing_parameter: str = ""  # The binding's own parameter after the op's, if it can be passed by position.
+    returns_outputs: bool = False  # Whether a call gives its one output or a tuple of them, rather than an operation.
+    operand_type: str = ""  # The type that an operation has only while it has exactly one output.
+
+
 class Language(ABC):
     name: ClassVar[str]  # As --lang spells it.
     title: ClassVar[str]  # As people spell it.
     lexer: ClassVar[str]  # Pygments' name for it.
+    lexicon: ClassVar[Lexicon]
+    convention: ClassVar[CallingConvention]
+    runs_scripts: ClassVar[bool] = False  # Whether an example runs as it is, rather than inside the sample project.
+    is_compiled_by_opdoc: ClassVar[bool] = True  # If not, the site marks every example as not compiled.
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -45,10 +64,6 @@ class Language(ABC):
         """The ops' release, in the plain form that every package manager takes."""
         release = re.match(r"\d+\.\d+(\.\d+)?", self.context.registry.tensorflow)
         return release[0] if release else "1.0.0"
-
-    def is_custom(self, op: Op) -> bool:
-        """An example of a custom op calls standard ops too."""
-        return bool(self.libraries) and op.name in self.context.registry.whole
 
     @abstractmethod
     def signature(self, op: Op) -> str:
@@ -61,6 +76,10 @@ class Language(ABC):
     @abstractmethod
     def outputs(self, op: Op) -> Mapping[str, Member]:
         """How to reach each of `op.outputs`, by its name in the OpDef."""
+
+    def type_parameter_count(self, op: Op) -> int:
+        """How many type parameters the result of a call has."""
+        return 0
 
     @abstractmethod
     def page_title(self, op: Op) -> str:
@@ -77,6 +96,14 @@ class Language(ABC):
     @abstractmethod
     def project(self) -> Iterator[tuple[str, str]]:
         """The POSIX path and text of each file of the buildable project, which goes in a folder called `name`."""
+
+    @abstractmethod
+    def requirements(self) -> str:
+        """What a reader needs in order to use the project, as one paragraph of Markdown."""
+
+    @abstractmethod
+    def first_commands(self, folder: str) -> list[str]:
+        """The shell commands that take a reader from the project in `folder` to a running sample."""
 
     def notice(self) -> str:
         """What whoever generates the project should be told, such as that their compiler is too old for it."""

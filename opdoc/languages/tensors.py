@@ -10,8 +10,8 @@ _MOST_ZEROS_LISTED = 16
 _ZEROS = {"0", "0.0", "0j", "False", "b''"}  # Negative zero equals zero, but is spelled otherwise.
 
 
-def is_blank(value: TensorValue) -> bool:
-    """Whether it is empty, or too many zeros to list."""
+def is_written_by_shape(value: TensorValue) -> bool:
+    """Whether its dtype and shape say it all: it is empty, or has only zeros and too many to list."""
     is_large = len(value.elements) > _MOST_ZEROS_LISTED
     return not value.elements or (is_large and {*map(repr, value.elements)} <= _ZEROS)
 

@@ -1,6 +1,7 @@
 """TensorFlow's element types."""
 
 import builtins
+import re
 from enum import Enum
 
 
@@ -43,6 +44,12 @@ class DType(Enum):
     float4_e2m1fn = 33
 
     @property
+    def bits(self) -> int:
+        """How many bits an element's value has; 0 for strings and handles, which have no fixed size."""
+        width = re.search(r"\d+", self.name)
+        return int(width[0]) if width else int(self is DType.bool)
+
+    @property
     def is_ordinary(self) -> builtins.bool:
         """Whether every supported TensorFlow has it. The later types, all of 8 bits or fewer, have few kernels."""
         return DType.invalid.value < self.value <= DType.uint64.value
@@ -54,6 +61,10 @@ class DType(Enum):
     @property
     def is_integer(self) -> builtins.bool:
         return self.name.startswith(("int", "uint"))
+
+    @property
+    def is_unsigned(self) -> builtins.bool:
+        return self.name.startswith(("uint", "quint"))
 
     @property
     def is_complex(self) -> builtins.bool:

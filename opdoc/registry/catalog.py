@@ -66,6 +66,10 @@ class Registry(Mapping[str, Op]):
     def op_def(self, name: str) -> Message:
         return self._op_defs[name]
 
+    def is_custom(self, name: str) -> bool:
+        """Whether the op is one of the libraries'. An example of a custom op calls standard ops too."""
+        return bool(self.libraries) and name in self.whole
+
     def libraries_for(self, name: str) -> list[Path]:
         """What must be loaded to run an op: the library that defines it, and those that hold only kernels."""
         own = self.origins.get(name)

@@ -1,13 +1,11 @@
-"""Which changes break a program that calls the bindings, worked out from what each language renders."""
+"""Which changes break a program that calls the bindings, worked out from each language's calling convention."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from opdoc.languages import LANGUAGES, language
 from opdoc.languages.base import Context, Language, Member
-from opdoc.model import Arg, Attr, AttrKind, Op
-from opdoc.text.identifiers import identifier
+from opdoc.model import Arg, Attr, Op
 from opdoc.versions.changes import Change, Diff, Kind
 
 # Changes that leave a call compiling, but make it fail or mean something else when it runs.
@@ -26,31 +24,18 @@ def broken_callers(diff: Diff, languages: Sequence[str] = LANGUAGES) -> dict[str
     found = {name: [Break(target, "the op is gone") for target in languages] for name in diff.dropped}
     for target in languages if diff.changed else ():
         old, new = language(target, Context(diff.old)), language(target, Context(diff.new))
-        convention = _Convention.of(new)
         for name, changes in diff.changed.items():
             before, after = _Call.of(old, diff.old[name]), _Call.of(new, diff.new[name])
-            reasons = [*_parameter_breaks(before, after), *_result_breaks(before, after), *_run_time(changes, after)]
+            reasons = [
+                *_parameter_breaks(before, after),
+                *_result_breaks(before, after),
+                *_run_time_breaks(changes, after),
+            ]
             breaks = [Break(target, reason) for reason in reasons]
-            breaks += [Break(target, *shift) for shift in _shift(before, after, convention)]
+            breaks += [Break(target, *shift) for shift in _moved_parameter(before, after)]
             if breaks:
                 found.setdefault(name, []).extend(breaks)
     return dict(sorted(found.items()))
-
-
-@dataclass(frozen=True)
-class _Convention:
-    """How a language passes what is optional, read off the signature of an op that has one such attr."""
-
-    optional_by_position: bool
-    trailing: str  # The binding's own parameter that follows the op's, if it can be passed by position.
-
-    @staticmethod
-    def of(target: Language) -> "_Convention":
-        signature = target.signature(Op("Probe", attrs=(Attr("knob", AttrKind.INT, default=0),)))
-        # Python's keyword-only parameters follow a bare star, and Java's options follow the first declaration.
-        positional = re.split(r"[(,]\s*\*,|\);", signature)[0]
-        trailing = re.search(r"knob.*?\b((?:op)?name)\b", positional, re.DOTALL | re.IGNORECASE)
-        return _Convention("knob" in positional, trailing[1] if trailing else "")
 
 
 @dataclass(frozen=True)
@@ -86,12 +71,8 @@ def _parameter_breaks(before: _Call, after: _Call) -> Iterator[str]:
         if name not in before.members and name not in after.optional and name not in renamed.values():
             yield f"{after.spelled(name)} is new and required"
     for name, successor in renamed.items():
-        if _has_named_arguments(after) or name in before.optional:
+        if after.target.convention.has_named_arguments or name in before.optional:
             yield f"{before.spelled(name)} is now called {after.spelled(successor)}"
-
-
-def _has_named_arguments(call: _Call) -> bool:
-    return call.target.name not in ("java", "cpp")
 
 
 def _renames(before: _Call, after: _Call) -> dict[str, str]:
@@ -111,11 +92,12 @@ def _form(member: Arg | Attr) -> object:
     return member.type if isinstance(member, Attr) else member.is_list
 
 
-def _shift(before: _Call, after: _Call, convention: _Convention) -> Iterator[tuple[str, bool]]:
+def _moved_parameter(before: _Call, after: _Call) -> Iterator[tuple[str, bool]]:
     """The first parameter whose position changes, and whether a caller could have left it out."""
+    convention = after.target.convention
 
     def positional(call: _Call) -> list[str]:
-        return [name for name in call.members if convention.optional_by_position or name not in call.optional]
+        return [name for name in call.members if convention.passes_optional_by_position or name not in call.optional]
 
     old, new = positional(before), positional(after)
     positions = {name: index for index, name in enumerate(new)}
@@ -126,43 +108,37 @@ def _shift(before: _Call, after: _Call, convention: _Convention) -> Iterator[tup
             else:
                 yield f"{after.spelled(name)} is now an option, and no longer an argument", False
             return
-    if convention.trailing and len(old) != len(new):
-        yield f"`{convention.trailing}` moves to position {len(new) + 1}", True
+    if convention.trailing_parameter and len(old) != len(new):
+        yield f"`{convention.trailing_parameter}` moves to position {len(new) + 1}", True
 
 
 def _result_breaks(before: _Call, after: _Call) -> Iterator[str]:
     if before.op.outputs == after.op.outputs:
         return
-    old, new = before.target.outputs(before.op), after.target.outputs(after.op)
-    # Python returns one output as it is, and several as a tuple. In Java, an op with one output is an operand.
-    is_python, is_java = (after.target.name == name for name in ("python", "java"))
-    if is_python and len(old) == len(new) == 1:
-        new = dict(zip(old, (Member(next(iter(old.values())).name, item.type) for item in new.values()), strict=True))
+    target, convention = after.target, after.target.convention
+    old, new = before.target.outputs(before.op), target.outputs(after.op)
+    old_lists, new_lists = ({arg.name for arg in call.op.outputs if arg.is_list} for call in (before, after))
+    if convention.returns_outputs and len(old) == len(new) == 1:
+        # The only output is returned as it is, so its name does not matter.
+        (name,), (new_member,) = old, new.values()
+        new, new_lists = {name: Member(old[name].name, new_member.type)}, {name} if new_lists else set()
     for name, member in old.items():
         if name not in new:
             yield f"the output `{name}` is gone"
         elif member.name != new[name].name:
             yield f"the output `{name}` is now reached as `{new[name].name}`"
-        elif _without_type_arguments(member.type) != _without_type_arguments(new[name].type):
+        elif (name in old_lists) != (name in new_lists):
             yield f"the output `{name}` was `{member.type}` and is `{new[name].type}`"
-    if is_python and old and old.keys() <= new.keys() and list(old) != list(new):
+    if convention.returns_outputs and old and old.keys() <= new.keys() and list(old) != list(new):
         yield f"the result is now the tuple `({', '.join(new)})`"
-    if is_java and len(old) == 1 < len(new):
-        yield "the op is no longer an `Operand`"
-    if _type_parameters(before) != _type_parameters(after):
-        yield f"the result has {_type_parameters(after)} type parameters, where it had {_type_parameters(before)}"
+    if convention.operand_type and len(old) == 1 < len(new):
+        yield f"the op is no longer an `{convention.operand_type}`"
+    had, has = before.target.type_parameter_count(before.op), target.type_parameter_count(after.op)
+    if had != has:
+        yield f"the result has {has} type parameters, where it had {had}"
 
 
-def _without_type_arguments(spelling: str) -> str:
-    return re.sub(r"<[^<>]*>", "", spelling)
-
-
-def _type_parameters(call: _Call) -> int:
-    generic = re.search(rf"\b{identifier(call.op.name)}<([^>]*)>", call.target.signature(call.op))
-    return generic[1].count(",") + 1 if generic else 0
-
-
-def _run_time(changes: Sequence[Change], after: _Call) -> Iterator[str]:
+def _run_time_breaks(changes: Sequence[Change], after: _Call) -> Iterator[str]:
     for change in changes:
         if change.kind is Kind.OP_DEPRECATED and after.op.is_removed:
             yield "TensorFlow refuses the op"

@@ -47,7 +47,7 @@ def tensorflow_text():
 def test_bindings_for_several_libraries_are_not_named_after_one(tensorflow_text):
     def names(*libraries):
         context = Context(load_registry(Source(libraries=libraries)))
-        return CSharp(context).class_name, Java(context).facade, Python(context).package_name
+        return CSharp(context).class_name, Java(context).api.facade, Python(context).package_name
 
     assert names(tensorflow_text) == ("TensorflowTextOps", "TensorflowTextOps", "tensorflow_text_ops")
     assert names(*tensorflow_text.glob("python/ops/_wh*.so")) == ("CustomOps", "CustomOps", "custom_ops")

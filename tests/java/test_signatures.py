@@ -82,7 +82,7 @@ def test_only_real_numbers_extend_number(standard):
 
 def test_names_do_not_depend_on_the_selection():
     selected = Java(Context(installed_registry().select(["TPUReplicateMetadata"])))
-    assert selected.facade_methods(op("TPUReplicateMetadata")) == ("tpuReplicateMetadata", "tPUReplicateMetadata")
+    assert selected.api.facade_methods(op("TPUReplicateMetadata")) == ("tpuReplicateMetadata", "tPUReplicateMetadata")
 
 
 @pytest.mark.parametrize("package", ["com.class", "../x", "java.tf", "com..acme", "com.1st"])

@@ -122,3 +122,14 @@ def test_what_each_kind_of_change_breaks(name):
     assert any(change.breaks for change in diff.changes) == breaks_graphs
     assert {item.language for item in breaks if not item.is_positional} == callers
     assert {item.language for item in breaks if item.is_positional} == positional_callers
+
+
+@pytest.mark.parametrize("op", ["Thing", "Session", "Acme>Thing"])
+def test_a_new_type_parameter_breaks_java_whatever_the_class_is_called(op):
+    def registry(output):
+        text = f'op {{ name: "{op}" input_arg {{ name: "x" type_attr: "T" }} attr {{ name: "T" type: "type" }}'
+        text += f' output_arg {{ name: "y" {output} }} }} op {{ name: "Acme_Thing" }}'
+        return Registry(text_format.Parse(text, message_class("OpList")()))
+
+    breaks = broken_callers(compare(registry("type: DT_FLOAT"), registry('type_attr: "T"')), ["java"])[op]
+    assert "the result has 1 type parameters, where it had 0" in [item.reason for item in breaks]

@@ -31,7 +31,7 @@ class PythonTestee:
         return json.dumps(self.job(program, device))
 
     def job(self, program: Program, device: str) -> dict[str, object]:
-        source = pieces(self.language, program)
+        source = pieces(self.language.function, program)
         inputs = [
             {
                 "variable": variable,

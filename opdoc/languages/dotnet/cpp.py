@@ -1,12 +1,14 @@
 """C++/CLI."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 from opdoc.languages.dotnet.language import DotNetLanguage
 from opdoc.languages.dotnet.methods import Method, Parameter
 from opdoc.languages.dotnet.syntax import LOWEST_LONG, Syntax
 from opdoc.languages.layout import Expression, bracket, surround
+from opdoc.languages.lexicon import C_KEYWORDS, DOUBLE_QUOTED, Lexicon
 
 _KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class co_await
@@ -17,13 +19,13 @@ _KEYWORDS = """
     thread_local throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t while xor
     xor_eq
 """
-_HANDLES = ("String", "Output", "Operation", "Tensor", "Function", "GraphBase")
+_REFERENCE_TYPES = ("String", "Output", "Operation", "Tensor", "Function", "GraphBase")
 
 
 class CppCliSyntax(Syntax):
     keywords = frozenset(_KEYWORDS.split())
     type_names: ClassVar = {"string": "String^", "long": "long long", "ulong": "unsigned long long"} | {
-        name: f"{name}^" for name in _HANDLES
+        name: f"{name}^" for name in _REFERENCE_TYPES
     }
     number_suffixes: ClassVar = {"float": "f", "long": "LL", "ulong": "ULL"}
     null = "nullptr"
@@ -63,31 +65,49 @@ class CppCliSyntax(Syntax):
     def omitted(self, type_name: str, default: str) -> str:
         return f"{type_name}()" if type_name.startswith("Nullable") else default
 
-    def _finite(self, digits: str, element: str) -> str:
+    def _finite_literal(self, digits: str, element: str) -> str:
         return digits
 
-    def _character(self, character: str) -> str:
+    def _escaped_character(self, character: str) -> str:
         # A universal character name may not stand for a control character.
         is_control = not character.isprintable() and ord(character) < 0xA0 and character not in "\n\r\t"
-        return f"\\{ord(character):03o}" if is_control else super()._character(character)
+        return f"\\{ord(character):03o}" if is_control else super()._escaped_character(character)
 
 
 class CppCli(DotNetLanguage):
     name = "cpp"
     title = "C++/CLI"
     lexer = "cpp"
+    lexicon = Lexicon(
+        f"{C_KEYWORDS} array auto delete each gcnew in namespace nullptr signed unsigned",
+        string=f"L?{DOUBLE_QUOTED}",
+        aliases=("c++",),
+    )
+    convention = replace(DotNetLanguage.convention, has_named_arguments=False)
+    is_compiled_by_opdoc = False
     syntax = CppCliSyntax()
     extension = "h"
     project_extension = "vcxproj"
     assembly_suffix = ".Cpp"
-    reserved = frozenset({*_HANDLES, "DataType", "Int64", "Nullable", "Single", "TensorFlowLibrary", "array"})
+    reserved = frozenset({*_REFERENCE_TYPES, "DataType", "Int64", "Nullable", "Single", "TensorFlowLibrary", "array"})
     declares_receiver = True
+    readme_template = "cpp/README.md.jinja"
+
+    def requirements(self) -> str:
+        return (
+            "You need Visual Studio with C++/CLI support, and `TENSORFLOW_LIBRARY` set to TensorFlow's C library. "
+            f"Add `{self.project_file}` to your solution. Only MSVC compiles C++/CLI, and conformance does not use it, "
+            "so the C++/CLI examples are marked as not compiled."
+        )
+
+    def first_commands(self, folder: str) -> list[str]:
+        return []  # Visual Studio builds it.
 
     def source_helpers(self) -> dict[str, object]:
         from opdoc.languages.dotnet.xml_docs import summary
 
         return super().source_helpers() | {
-            "declared": _declared,
+            "declared": _parameter_list,
             "overloads": self._overloads,
             "summary": lambda method, indent: self.comment(summary(method.op), indent),
         }
@@ -105,8 +125,8 @@ class CppCli(DotNetLanguage):
         names = [parameter.name for parameter in method.parameters]
         defaults = [self.syntax.omitted(parameter.type, parameter.default) for parameter in method.parameters]
         for count in range(len(names) - len(method.optional), len(names)):
-            yield _declared(method.parameters[:count]), ", ".join(names[:count] + defaults[count:])
+            yield _parameter_list(method.parameters[:count]), ", ".join(names[:count] + defaults[count:])
 
 
-def _declared(parameters: Sequence[Parameter]) -> str:
+def _parameter_list(parameters: Sequence[Parameter]) -> str:
     return ", ".join(f"{parameter.type} {parameter.name}" for parameter in parameters)

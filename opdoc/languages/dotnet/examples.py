@@ -1,13 +1,13 @@
 """A program as the statements of an example, with every name and expression resolved."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from opdoc.languages.dotnet import values
-from opdoc.languages.dotnet.language import DotNetLanguage
-from opdoc.languages.dotnet.methods import ATTR_TYPES
+from opdoc.languages.dotnet.methods import ATTR_TYPES, Method
+from opdoc.languages.dotnet.syntax import Syntax
 from opdoc.languages.layout import Expression, Group, call, lay_out, surround
-from opdoc.model import Attr, DType, FunctionName, Shape, TensorValue
+from opdoc.model import Attr, DType, FunctionName, Op, Shape, TensorValue
 from opdoc.model.program import Input, Node, Operand, Program
 from opdoc.text.identifiers import camel_case, unique_names
 
@@ -26,7 +26,7 @@ class Statement:
     type: str
     name: str
     value: str
-    after: str = ""  # The call that opens a scope of control dependencies round it, if there is one.
+    after: str = ""  # The call that opens a scope of control dependencies around it, if there is one.
 
 
 @dataclass(frozen=True)
@@ -45,14 +45,14 @@ class Example:
 
 
 class ExampleBuilder:
-    def __init__(self, language: DotNetLanguage, program: Program) -> None:
-        self.language = language
-        self.syntax = language.syntax
+    def __init__(self, syntax: Syntax, method_of: Callable[[Op], Method], program: Program) -> None:
+        self.syntax = syntax
+        self.method_of = method_of
         self.program = program
         self.taken = {*_RESERVED, *self.syntax.keywords}  # In lower case.
         self.functions: dict[str, str] = {}
         self.uses_complex = False
-        # Of the graph being written.
+        # These four describe the graph being written.
         self.graph = "graph"
         self.variables: dict[str, str] = {}
         self.nodes: dict[str, Node] = {}
@@ -67,10 +67,10 @@ class ExampleBuilder:
         return Example((*blocks, Block("graph", tuple(self.statements))), run, self.uses_complex)
 
     def _function(self, function: Program) -> Block:
-        self._fill(self._fresh(f"{function.name}_graph"), function, self._name_variables(function))
+        self._fill(self._unused_name(f"{function.name}_graph"), function, self._name_variables(function))
         arguments = [self.syntax.string(function.name), self._list(function.inputs), self._list(function.outputs)]
         made = call(f"{self.graph}{self.syntax.dot}ToFunction", *arguments, *self._targets(function))
-        self.functions[function.name] = self._define("Function", self._fresh(function.name), made)
+        self.functions[function.name] = self._define("Function", self._unused_name(function.name), made)
         return Block(self.graph, tuple(self.statements))
 
     def _fill(self, graph: str, program: Program, variables: dict[str, str]) -> None:
@@ -105,7 +105,7 @@ class ExampleBuilder:
         return made if syntax.converts_operations else syntax.index(made.line, "0")
 
     def _call(self, node: Node) -> Expression:
-        syntax, method = self.syntax, self.language.method(node.op)
+        syntax, method = self.syntax, self.method_of(node.op)
         inputs = [
             self._list(operand, arg.name) if isinstance(operand, tuple) else self._operand(operand, arg.name)
             for arg, operand in zip(node.op.inputs, node.inputs, strict=True)
@@ -124,8 +124,8 @@ class ExampleBuilder:
         for parameter in method.parameters[len(method.parameters) - len(method.members) - 1 + len(inputs) :]:
             if given:
                 attrs.append(given.pop(parameter.bare_name, syntax.omitted(parameter.type, parameter.default)))
-        if self.language.is_custom(node.op):
-            return call(f"{self.language.class_name}{syntax.scope}{method.name}", self.graph, *inputs, *attrs)
+        if method.extension_class:
+            return call(f"{method.extension_class}{syntax.scope}{method.name}", self.graph, *inputs, *attrs)
         return call(f"{self.graph}{syntax.dot}{method.name}", *inputs, *attrs)
 
     def _list(self, operands: Sequence[Operand], name: str = "output") -> Expression:
@@ -135,14 +135,14 @@ class ExampleBuilder:
         """A constant gets a statement of its own, named after the input that it feeds."""
         if isinstance(operand, TensorValue):
             made = call(f"{self.graph}{self.syntax.dot}Constant", self._tensor(operand))
-            return self._define("Output", self._fresh(name), made)
+            return self._define("Output", self._unused_name(name), made)
         if isinstance(operand, Input):
             return self.variables[operand.name]
         variable, op = self.variables[operand.node], self.nodes[operand.node].op
         if len(op.outputs) == 1:
             is_implicit = self.syntax.converts_operations and operand.item is None
             return variable if is_implicit else self.syntax.index(variable, str(operand.index))
-        found = self.language.output(variable, operand.arg, is_list=operand.item is not None)
+        found = self.syntax.output(variable, operand.arg, is_list=operand.item is not None)
         return found if operand.item is None else self.syntax.index(found, str(operand.item))
 
     def _attr(self, attr: Attr, value: object) -> Expression:
@@ -184,9 +184,9 @@ class ExampleBuilder:
 
     def _name_variables(self, program: Program) -> dict[str, str]:
         names = [each.name for each in program.inputs] + [node.name for node in program.nodes]
-        return {name: self._fresh(name) for name in names}
+        return {name: self._unused_name(name) for name in names}
 
-    def _fresh(self, name: str) -> str:
+    def _unused_name(self, name: str) -> str:
         variable = camel_case(name)
         if variable.lower() in self.taken:
             similar = [each for each in self.taken if each.startswith(variable.lower())]

@@ -7,6 +7,7 @@ from opdoc.languages.dotnet.language import DotNetLanguage
 from opdoc.languages.dotnet.methods import ATTR_TYPES
 from opdoc.languages.dotnet.syntax import Syntax
 from opdoc.languages.layout import Expression, bracket, surround
+from opdoc.languages.lexicon import Lexicon
 from opdoc.model import AttrKind
 
 _KEYWORDS = """
@@ -17,7 +18,7 @@ _KEYWORDS = """
     static struct tailcall then to trait true try type upcast use val virtual void when while with
     yield
 """
-_VALUE_KINDS = (AttrKind.INT, AttrKind.FLOAT, AttrKind.BOOL, AttrKind.TYPE)
+_VALUE_TYPE_KINDS = (AttrKind.INT, AttrKind.FLOAT, AttrKind.BOOL, AttrKind.TYPE)
 
 
 class FSharpSyntax(Syntax):
@@ -50,6 +51,10 @@ class FSharp(DotNetLanguage):
     name = "fsharp"
     title = "F#"
     lexer = "fsharp"
+    lexicon = Lexicon(
+        "bool do false float float32 for fun in int int64 let member new null open static string true use",
+        block_comment=r"(?ms)^\(\* .*^\*\)$",
+    )
     syntax = FSharpSyntax()
     extension = "fs"
     project_extension = "fsproj"
@@ -77,7 +82,7 @@ class FSharp(DotNetLanguage):
             {
                 "kind": name + "List" * is_list,
                 "type": self.syntax.type(element, depth + is_list),
-                "can_be_null": is_list or kind not in _VALUE_KINDS,
+                "can_be_null": is_list or kind not in _VALUE_TYPE_KINDS,
             }
             for kind, (element, depth, name) in ATTR_TYPES.items()
             for is_list in (False, True)

@@ -7,11 +7,14 @@ from typing import ClassVar
 
 from opdoc import __version__
 from opdoc.errors import OpdocError
-from opdoc.languages.base import Context, Language, Member
+from opdoc.languages.base import EXPORT_LIBRARY, CallingConvention, Context, Language, Member
+from opdoc.languages.dotnet.data_types import enum_members
+from opdoc.languages.dotnet.examples import ExampleBuilder
 from opdoc.languages.dotnet.methods import OP_NAME, RECEIVER, Method, Parameter, resolve_members
-from opdoc.languages.dotnet.syntax import Syntax
+from opdoc.languages.dotnet.syntax import CSharpSyntax, Syntax
 from opdoc.model import Op
 from opdoc.model.program import Program
+from opdoc.text.facts import removal_notice
 from opdoc.text.identifiers import identifier, library_class_name, op_identifiers
 
 DEFAULT_NAMESPACE = "OpDoc.TensorFlow"
@@ -25,10 +28,14 @@ GRAPH_MEMBERS = frozenset(
 
 
 class DotNetLanguage(Language):
+    convention = CallingConvention(
+        has_named_arguments=True, passes_optional_by_position=True, trailing_parameter=OP_NAME
+    )
     syntax: ClassVar[Syntax]
     extension: ClassVar[str]  # Of a source file.
     project_extension: ClassVar[str]
     assembly_suffix: ClassVar[str] = ""
+    readme_template: ClassVar[str] = "dotnet/README.md.jinja"
     doc_marker: ClassVar[str] = "///"
     reserved: ClassVar[frozenset[str]] = frozenset({"Single"})  # Names that generated code uses, and none may hide.
     declares_receiver: ClassVar[bool] = False  # Whether a custom op's method has the graph as its first parameter.
@@ -38,7 +45,7 @@ class DotNetLanguage(Language):
         self.namespace = context.namespace or DEFAULT_NAMESPACE
         if not re.fullmatch(r"[A-Za-z]\w*(\.[A-Za-z]\w*)*", self.namespace, re.ASCII):
             raise OpdocError(f"{self.namespace!r} is not a .NET namespace. Give one such as Acme.TensorFlow.")
-        # Custom ops share a graph with the standard bindings, so they leave the runtime where those have it.
+        # Custom ops share a graph with the standard bindings, so the runtime stays in their namespace.
         self.runtime_namespace = DEFAULT_NAMESPACE if self.libraries else self.namespace
         self._methods: dict[tuple[str, bool], Method] = {}
 
@@ -57,16 +64,14 @@ class DotNetLanguage(Language):
 
     @cached_property
     def runtime_namespace_in_csharp(self) -> str:
-        from opdoc.languages.dotnet.csharp import CSharp
-
-        return CSharp.syntax.qualified(self.runtime_namespace)
+        return CSharpSyntax().qualified(self.runtime_namespace)
 
     def signature(self, op: Op) -> str:
         return self.declaration(self.method(op, is_emgu=self.context.dialect == "emgu"))
 
     def declaration(self, method: Method) -> str:
-        template = f"{self.name}/signature.jinja"
-        return self.context.templates.render(template, method=method, is_custom=self.is_custom(method.op)).rstrip("\n")
+        template, is_custom = f"{self.name}/signature.jinja", bool(method.extension_class)
+        return self.context.templates.render(template, method=method, is_custom=is_custom).rstrip("\n")
 
     def parameters(self, op: Op) -> Mapping[str, Member]:
         members = {member.name: Member(member.name, "not available") for member in op.signature.parameters}
@@ -76,14 +81,11 @@ class DotNetLanguage(Language):
         return members
 
     def outputs(self, op: Op) -> Mapping[str, Member]:
+        syntax = self.syntax
         return {
-            arg.name: Member(self.output("op", arg.name, is_list=arg.is_list), self.syntax.type("Output", arg.is_list))
+            arg.name: Member(syntax.output("op", arg.name, is_list=arg.is_list), syntax.type("Output", arg.is_list))
             for arg in op.outputs
         }
-
-    def output(self, operation: str, name: str, *, is_list: bool) -> str:
-        key = self.syntax.string(name)
-        return f"{operation}{self.syntax.dot}OutputList({key})" if is_list else self.syntax.index(operation, key)
 
     def page_title(self, op: Op) -> str:
         return f"{self.class_name}.{identifier(op.name)} Method"
@@ -91,31 +93,43 @@ class DotNetLanguage(Language):
     def method(self, op: Op, *, is_emgu: bool = False) -> Method:
         known = self._methods.get((op.name, is_emgu))
         if known is None or known.op is not op:
-            known = self._methods[op.name, is_emgu] = self._resolve(op, is_emgu)
+            known = self._methods[op.name, is_emgu] = self._resolve_method(op, is_emgu)
         return known
 
     def reserved_parameters(self, method_name: str) -> set[str]:
         return {OP_NAME, *self.reserved}
 
     def example(self, program: Program) -> str:
-        return self.frame(f"{self.name}/program.jinja", {"Program": program}).rstrip("\n")
+        ((_, body, is_run),), imports = self._examples({"Program": program})
+        printed = "results" if is_run else "graph"
+        return self._render(f"{self.name}/program.jinja", body=body, printed=printed, imports=imports).rstrip("\n")
 
     def frame(self, template: str, programs: Mapping[str, Program]) -> str:
-        """Programs, by class name, inside `template`: as a whole program for a page, or as methods for a testee.
+        """`template` around the statements of `programs`, which are given by class name and are those of `example`."""
+        examples, imports = self._examples(programs)
+        return self._render(template, programs=examples, imports=imports)
 
-        The statements are the same in both. They define `graph` and, if it runs, `results`.
+    def _examples(self, programs: Mapping[str, Program]) -> tuple[list[tuple[str, str, bool]], list[str]]:
+        """Each program's name, its statements and whether it runs; and what they all import.
+
+        The statements define `graph` and, if it runs, `results`.
         """
-        from opdoc.languages.dotnet.examples import ExampleBuilder
-
         render = self.context.templates.render
-        examples = {name: ExampleBuilder(self, program).build() for name, program in programs.items()}
-        framed = [
+        built = {name: ExampleBuilder(self.syntax, self.method, program).build() for name, program in programs.items()}
+        examples = [
             (name, render(f"{self.name}/example.jinja", example=example).rstrip("\n"), bool(example.run))
-            for name, example in examples.items()
+            for name, example in built.items()
         ]
-        uses_complex = any(example.uses_complex for example in examples.values())
-        imports = self.imports(["System", *["System.Numerics"] * uses_complex, *self.namespaces])
-        return self._render(template, programs=framed, imports=imports)
+        uses_complex = any(example.uses_complex for example in built.values())
+        return examples, self.imports(["System", *["System.Numerics"] * uses_complex, *self.namespaces])
+
+    def requirements(self) -> str:
+        return (
+            f"You need the .NET 10 SDK. To use the bindings in a project of your own, reference `{self.project_file}`."
+        )
+
+    def first_commands(self, folder: str) -> list[str]:
+        return [EXPORT_LIBRARY, f"dotnet run --project {folder}/sample"]
 
     @property
     def namespaces(self) -> list[str]:
@@ -130,9 +144,11 @@ class DotNetLanguage(Language):
         source = self._render(f"{self.name}/ops.jinja", methods=methods, **self.source_helpers())
         yield f"{self.class_name}.{self.extension}", source
         yield from self.project_files()
-        yield "README.md", self._render("dotnet/README.md.jinja")
+        yield "README.md", self._render(self.readme_template)
         yield "nuget.config", self._render("dotnet/nuget.config.jinja")
         yield f"runtime/{self.assembly}.Runtime.csproj", self._render("dotnet/runtime.csproj.jinja")
+        data_types = enum_members(self.runtime_namespace_in_csharp)
+        yield "runtime/DataType.cs", self._render("dotnet/DataType.jinja", members=data_types)
         for name, text in self.context.templates.copy("dotnet/runtime"):
             yield f"runtime/{name}", text.replace(DEFAULT_NAMESPACE, self.runtime_namespace_in_csharp)
 
@@ -143,13 +159,12 @@ class DotNetLanguage(Language):
 
     def source_helpers(self) -> dict[str, object]:
         """What the template of the methods calls for each of them."""
-        from opdoc.languages.dotnet.xml_docs import doc_comment
-        from opdoc.text.facts import removal_notice
+        from opdoc.languages.dotnet.xml_docs import doc_comment  # Slow to import, and `show` has no need of it.
 
         return {
-            "declaration": self.declaration,
+            "declaration": self._indented_declaration,
             "docs": lambda method, indent: self.comment(doc_comment(method), indent),
-            "needed": self._needed_libraries,
+            "needed": self._library_array,
             "obsolete": lambda method: self.syntax.string(removal_notice(method.op)),
         }
 
@@ -157,8 +172,12 @@ class DotNetLanguage(Language):
         margin = f"{' ' * indent}{self.doc_marker} "
         return (margin + xml.replace("\n", f"\n{margin}")).replace(" \n", "\n")
 
-    def _needed_libraries(self, method: Method) -> str:
-        """As an array."""
+    def _indented_declaration(self, method: Method) -> str:
+        """The signature as it stands inside a class: one level in, and with spaces for tabs."""
+        return self.declaration(method).replace("\n", "\n    ").replace("\t", "    ")
+
+    def _library_array(self, method: Method) -> str:
+        """An array expression of the file names of the libraries that the op needs."""
         needed = self.context.registry.libraries_for(method.op.name)
         array = self.syntax.array("string", [self.syntax.string(path.name) for path in needed])
         return array if isinstance(array, str) else array.line
@@ -175,6 +194,7 @@ class DotNetLanguage(Language):
             "namespace": self.syntax.qualified(self.namespace),
             "runtime_namespace": self.syntax.qualified(self.runtime_namespace),
             "imports": self.imports(["System", *self.namespaces]),
+            "imports_runtime": self.runtime_namespace != self.namespace,
             "libraries": self.libraries,
             "op_count": len(registry),
             "has_matmul": "MatMul" in registry and "Placeholder" in registry,
@@ -188,12 +208,12 @@ class DotNetLanguage(Language):
         reserved = {*GRAPH_MEMBERS, *self.reserved, self.class_name, RECEIVER, OP_NAME}
         return op_identifiers(self.context.registry.whole, reserved, ignore_case=self.syntax.ignores_case)
 
-    def _resolve(self, op: Op, is_emgu: bool) -> Method:
-        syntax = self.syntax
+    def _resolve_method(self, op: Op, is_emgu: bool) -> Method:
+        syntax, is_custom = self.syntax, self.context.registry.is_custom(op.name)
         name = self._method_names.get(op.name, identifier(op.name))
-        reserved = self.reserved_parameters(name) | ({RECEIVER} if self.is_custom(op) else set())
+        reserved = self.reserved_parameters(name) | ({RECEIVER} if is_custom else set())
         members = resolve_members(op, syntax, reserved, is_emgu=is_emgu)
         parameters = (*members, Parameter(None, OP_NAME, OP_NAME, syntax.type("string"), syntax.string(op.name)))
-        if self.declares_receiver and self.is_custom(op):
+        if self.declares_receiver and is_custom:
             parameters = (Parameter(None, RECEIVER, RECEIVER, syntax.type("GraphBase")), *parameters)
-        return Method(op, syntax.identifier(name), members, parameters)
+        return Method(op, syntax.identifier(name), members, parameters, self.class_name if is_custom else "")

@@ -10,7 +10,7 @@ from opdoc.text.identifiers import unique_names
 OP_NAME = "opName"
 RECEIVER = "graph"  # What a custom op's method calls the graph that it extends.
 
-# For each kind of attr: its element type, how many arrays deep it lies, and its name in the runtime's setters.
+# For each kind of attr: its element type, its array depth, and its name in the runtime's setters.
 ATTR_TYPES = {
     AttrKind.STRING: ("string", 0, "String"),
     AttrKind.INT: ("long", 0, "Int"),
@@ -32,7 +32,7 @@ class Parameter:
     type: str
     default: str = ""  # As the signature shows it; empty if the parameter is required.
     setter: str = ""  # The method of OperationDescription that takes it.
-    arguments: str = ""  # The setter's.
+    arguments: str = ""  # What is passed to the setter.
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Method:
     name: str
     members: tuple[Parameter, ...]  # The inputs and attrs.
     parameters: tuple[Parameter, ...]  # All that are declared.
+    extension_class: str  # For a custom op, the class that declares the method; otherwise empty.
 
     @property
     def optional(self) -> list[Parameter]:

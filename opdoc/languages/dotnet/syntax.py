@@ -1,11 +1,11 @@
-"""How a .NET language spells types, literals and expressions. The defaults are those that C# shares with another."""
+"""How a .NET language spells types, literals and expressions. The base class has the most common spellings."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from opdoc.languages.layout import Expression, call
+from opdoc.languages.layout import Expression, bracket, call, surround
 from opdoc.model.values import shortest_float
 
 LOWEST_LONG = -(2**63)
@@ -21,13 +21,13 @@ class Syntax(ABC):
     null: ClassVar[str] = "null"
     booleans: ClassVar[tuple[str, str]] = ("false", "true")
     new: ClassVar[str] = "new "
-    marks_new_values: ClassVar[bool] = True
+    marks_new_values: ClassVar[bool] = True  # Whether a struct is made with `new`, as a class is.
     dot: ClassVar[str] = "."  # Before a member of an object.
     scope: ClassVar[str] = "."  # Before a member of a type or namespace.
     named_argument: ClassVar[str] = ""  # Between name and value; empty if arguments have no names.
     brackets: ClassVar[str] = "[]"
-    converts_operations: ClassVar[bool] = True  # Whether an Operation passes for an Output everywhere, silently.
-    widens_integers: ClassVar[bool] = True  # Whether `2` passes for a long everywhere.
+    converts_operations: ClassVar[bool] = True  # Whether an Operation converts implicitly to an Output everywhere.
+    widens_integers: ClassVar[bool] = True  # Whether `2` converts implicitly to a long everywhere.
     literal_rank: ClassVar[int] = 3  # The highest rank that reads well as nested literals.
 
     @abstractmethod
@@ -67,6 +67,11 @@ class Syntax(ABC):
     def index(self, target: str, key: str) -> str:
         return f"{target}{self.brackets[0]}{key}{self.brackets[1]}"
 
+    def output(self, operation: str, name: str, *, is_list: bool) -> str:
+        """The expression for the output of `operation` that the OpDef calls `name`."""
+        key = self.string(name)
+        return f"{operation}{self.dot}OutputList({key})" if is_list else self.index(operation, key)
+
     def construct(self, type_name: str, *arguments: Expression) -> Expression:
         return call(self.new + type_name, *arguments)
 
@@ -75,10 +80,10 @@ class Syntax(ABC):
         return call(self.new * self.marks_new_values + type_name, *arguments)
 
     def string(self, text: str) -> str:
-        return '"' + "".join(map(self._character, text)) + '"'
+        return '"' + "".join(map(self._escaped_character, text)) + '"'
 
     def integer(self, value: int, element: str = "long", *, is_typed: bool = False) -> str:
-        """Unless `is_typed`, the context says which type it has."""
+        """A literal of type `element`. Unless `is_typed`, it has no suffix where the compiler can infer one."""
         return f"{value}{self.number_suffixes.get(element, '') if is_typed or element == 'ulong' else ''}"
 
     def real(self, value: float, element: str = "float") -> str:
@@ -86,12 +91,12 @@ class Syntax(ABC):
             name = "NaN" if math.isnan(value) else "PositiveInfinity" if value > 0 else "NegativeInfinity"
             return f"{'Single' if element == 'float' else 'Double'}{self.scope}{name}"
         digits = repr(shortest_float(value) if element == "float" else value)
-        return self._finite(digits.upper(), element) + self.number_suffixes.get(element, "")
+        return self._finite_literal(digits.upper(), element) + self.number_suffixes.get(element, "")
 
-    def _finite(self, digits: str, element: str) -> str:
+    def _finite_literal(self, digits: str, element: str) -> str:
         return digits.removesuffix(".0") if element == "float" else digits
 
-    def _character(self, character: str) -> str:
+    def _escaped_character(self, character: str) -> str:
         if character in _ESCAPES:
             return _ESCAPES[character]
         if character.isprintable():
@@ -100,3 +105,30 @@ class Syntax(ABC):
 
 
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+
+_CSHARP_KEYWORDS = """
+    abstract as base bool break byte case catch char checked class const continue decimal default delegate do double
+    else enum event explicit extern false finally fixed float for foreach goto if implicit in int interface internal is
+    lock long namespace new null object operator out override params private protected public readonly ref return sbyte
+    sealed short sizeof stackalloc static string struct switch this throw true try typeof uint ulong unchecked unsafe
+    ushort using virtual void volatile while
+"""
+
+
+class CSharpSyntax(Syntax):
+    """Here, and not with the other three, because every language's runtime is written in C#."""
+
+    keywords = frozenset(_CSHARP_KEYWORDS.split())
+    named_argument = ": "
+
+    def escape(self, keyword: str) -> str:
+        return f"@{keyword}"
+
+    def array(self, element: str, items: Sequence[Expression], depth: int = 1) -> Expression:
+        return bracket("[", items, "]")
+
+    def typed_array(self, element: str, rows: Sequence[Expression], rank: int) -> Expression:
+        return surround(f"new {element}[{',' * (rank - 1)}] ", self.row(rows))
+
+    def row(self, items: Sequence[Expression]) -> Expression:
+        return bracket("{ ", items, " }")

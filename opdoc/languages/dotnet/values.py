@@ -3,14 +3,14 @@
 import math
 from typing import Any
 
+from opdoc.languages.dotnet.data_types import enum_name
 from opdoc.languages.dotnet.syntax import Syntax
 from opdoc.languages.layout import Expression, call, lay_out
-from opdoc.languages.tensors import is_blank, nested
+from opdoc.languages.tensors import is_written_by_shape, nested
 from opdoc.model import DType, Shape, TensorValue
 
-_DATA_TYPES = {DType.float32: "Float", DType.float64: "Double", DType.float16: "Half"}
 # The element type from which the runtime infers each dtype.
-_NATURAL = {
+_INFERRED_FROM = {
     DType.float32: "float",
     DType.float64: "double",
     DType.int32: "int",
@@ -25,12 +25,11 @@ _MOST_BYTES_LISTED = 4
 
 
 def data_type(syntax: Syntax, dtype: DType) -> str:
-    name = _DATA_TYPES.get(dtype) or "".join(part.capitalize() for part in dtype.name.split("_"))
-    return f"DataType{syntax.scope}{name}"
+    return f"DataType{syntax.scope}{enum_name(dtype)}"
 
 
 def integer(syntax: Syntax, value: int, element: str = "long") -> str:
-    """For a place whose type is known."""
+    """An integer literal, for a place whose type the compiler knows."""
     return syntax.integer(value, element, is_typed=not syntax.widens_integers)
 
 
@@ -54,10 +53,12 @@ def text(syntax: Syntax, value: bytes) -> Expression:
 
 def tensor(syntax: Syntax, value: TensorValue) -> Expression:
     dtype, rank = value.dtype, len(value.shape)
-    element = _NATURAL.get(dtype) or ("float" if dtype.is_floating else "long" if dtype is DType.uint32 else "int")
-    conversion = [] if dtype in _NATURAL else [data_type(syntax, dtype)]
+    element = _INFERRED_FROM.get(dtype) or (
+        "float" if dtype.is_floating else "long" if dtype is DType.uint32 else "int"
+    )
+    conversion = [] if dtype in _INFERRED_FROM else [data_type(syntax, dtype)]
     sizes = shape(syntax, Shape(value.shape))
-    if is_blank(value):
+    if is_written_by_shape(value):
         return syntax.construct("Tensor", data_type(syntax, dtype), sizes)
     if rank == 0:
         (only,) = value.elements
@@ -83,7 +84,7 @@ def _element(syntax: Syntax, value: Any, element: str, dtype: DType) -> Expressi
         case "bool":
             return syntax.booleans[bool(value)]
         case "float" | "double":
-            return syntax.real(_briefest(float(value), dtype), element)
+            return syntax.real(_shortest_half(float(value), dtype), element)
         case "Complex64" | "Complex":
             part = "float" if element == "Complex64" else "double"
             parts = (syntax.real(float(value.real), part), syntax.real(float(value.imag), part))
@@ -91,7 +92,7 @@ def _element(syntax: Syntax, value: Any, element: str, dtype: DType) -> Expressi
     return integer(syntax, value, element)
 
 
-def _briefest(value: float, dtype: DType) -> float:
+def _shortest_half(value: float, dtype: DType) -> float:
     """For a 16-bit float, a number with few digits that the runtime will round back to it."""
     precision = {DType.float16: 11, DType.bfloat16: 8}.get(dtype)
     if precision is None or not math.isfinite(value) or not value:

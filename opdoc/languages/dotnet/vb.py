@@ -7,6 +7,7 @@ from typing import ClassVar
 from opdoc.languages.dotnet.language import DotNetLanguage
 from opdoc.languages.dotnet.syntax import LOWEST_LONG, Syntax
 from opdoc.languages.layout import Expression, bracket, surround
+from opdoc.languages.lexicon import Lexicon
 
 _KEYWORDS = """
     addhandler addressof alias and andalso as boolean byref byte byval call case catch cbool cbyte cchar cdate cdbl cdec
@@ -67,7 +68,7 @@ class VisualBasicSyntax(Syntax):
         return super().integer(value, element, is_typed=is_typed)
 
     def string(self, text: str) -> str:
-        """A literal has no escapes, so other characters are joined on."""
+        """A literal has no escapes, so a character that it cannot hold is appended with `& ChrW(...)`."""
         parts = []
         for is_plain, run in itertools.groupby(text, lambda each: each.isprintable() and each not in _OTHER_QUOTES):
             characters = "".join(run)
@@ -82,6 +83,13 @@ class VisualBasic(DotNetLanguage):
     name = "vb"
     title = "VB"
     lexer = "vb.net"
+    lexicon = Lexicon(
+        "As Boolean Byte Dim Double Each End False For Function Imports In Integer Long Module New Next Nothing Of "
+        "Optional Public SByte Short Single String Sub True UInteger ULong UShort Using false true",
+        line_comment="'",
+        string='"[^"]*"?',
+        aliases=("vb", "vbnet"),
+    )
     syntax = VisualBasicSyntax()
     extension = "vb"
     project_extension = "vbproj"

@@ -9,7 +9,7 @@ from opdoc.model import Op
 from opdoc.text.doc_comments import CommentStyle
 from opdoc.text.facts import documentation
 
-# What XML forbids, what some compiler takes for the end of a line, and what reorders the text round it.
+# What XML forbids, what some compiler takes for the end of a line, and what reorders the text around it.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _OWN_PARAMETERS = {OP_NAME: "The node's name. One that is taken gets a suffix."}
 

@@ -1,17 +1,16 @@
 """An op as a Java class, with every name and type resolved."""
 
 import itertools
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from opdoc.languages.java import names
-from opdoc.languages.java.types import ELEMENT_TYPES, WILDCARD, allows_only_numbers, attr_type, fixed_type
+from opdoc.languages.java.types import ELEMENT_TYPES, WILDCARD, allows_only_numbers, attr_class, attr_type, fixed_type
 from opdoc.model import Arg, Attr, AttrKind, DType, Op
 from opdoc.text.identifiers import camel_case, unique_names
 
-_CLASS_NAME = re.compile(r"(?<![\w.])[A-Z]\w*")
+_WIDTH = 96
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,14 @@ class Parameter:
     @property
     def declaration(self) -> str:
         return f"{self.type} {self.name}"
+
+    @property
+    def converter(self) -> str:
+        """The class that `builder_call` converts the value with; empty if it needs none."""
+        member = self.member
+        if isinstance(member, Arg):
+            return "Operands" if member.is_list else ""
+        return "Attrs" if member.is_list else "DataType" if member.kind is AttrKind.TYPE else ""
 
     def builder_call(self, owner: str = "") -> str:
         """The call on an OperationBuilder that passes it. `owner` is the text before its name."""
@@ -40,7 +47,7 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Accessor:
-    """An output."""
+    """The field and method that give one output."""
 
     arg: Arg
     name: str
@@ -85,19 +92,19 @@ class OpClass:
 
     @cached_property
     def factories(self) -> list[Factory]:
-        """The one that takes everything and, if any type attr has a default, one that takes no such attr."""
+        """The overload that takes everything and, if any type attr has a default, one that takes no such attr."""
         passed = [each for each in self.parameters if not _is_optional(each) or each.member.name in self.letters]
         defaulted = tuple(attr for attr in self.op.signature.optional if attr.name in self.letters)
         return [self._factory(passed, left_out) for left_out in ([(), defaulted] if defaulted else [()])]
 
     @property
-    def variables(self) -> dict[str, str]:
+    def type_variables(self) -> dict[str, str]:
         """The class's own type variables, which are those of its outputs, by the name of their attr."""
         return {attr: self.factories[0].variables[attr] for attr in self._class_attrs}
 
     @property
     def header(self) -> str:
-        generics = f"<{', '.join(self.variables.values())}>" if self._class_attrs else ""
+        generics = f"<{', '.join(self.type_variables.values())}>" if self._class_attrs else ""
         interface = ""
         if self.sole_output:
             operand = f"Operand<{self.sole_element}>"
@@ -110,26 +117,45 @@ class OpClass:
 
     @property
     def sole_element(self) -> str:
-        """A class cannot implement `Operand<?>`."""
+        """The element type of the only output: `Object` for `?`, since a class cannot implement `Operand<?>`."""
         return self.outputs[0].element.replace(WILDCARD, "Object")
 
-    def declarations(self, factory: Factory, options_type: str = "Options") -> list[str]:
+    def declaration(self, factory: Factory) -> str:
+        """The whole declaration of `create`."""
+        opening = f"public static {factory.generics}{self.name}{factory.type_arguments} create"
+        return method_declaration(opening, ["Scope scope", *self.parameter_declarations(factory)])
+
+    def parameter_declarations(self, factory: Factory, options_type: str = "Options") -> list[str]:
         """The parameters of `create` after the scope."""
         return [each.declaration for each in factory.parameters] + [f"{options_type}... options"] * bool(self.options)
 
     @cached_property
-    def mentioned(self) -> set[str]:
-        """The classes that its signatures name."""
-        types = [self.header, *(each.type for each in self.parameters), *(each.type for each in self.outputs)]
-        return set(_CLASS_NAME.findall(" ".join([*types, self.factories[-1].type_arguments]))) - {self.name}
+    def classes_in_signatures(self) -> set[str]:
+        """Those that its parameters and results name."""
+        op = self.op
+        attrs = [each.member for each in self.parameters if isinstance(each.member, Attr)]
+        found = {attr_class(attr) for attr in attrs} | {self._element(arg) for arg in (*op.inputs, *op.outputs)}
+        found |= {_default_type(attr) for attr in self.factories[-1].defaulted if attr.name in self._class_attrs}
+        is_named = {
+            "List": any(each.is_list for each in attrs) or any(arg.is_list for arg in op.outputs),
+            "Operand": op.inputs or self.sole_output,
+            "Output": op.outputs,
+        }
+        return (found | {name for name in is_named if is_named[name]}) - {self.name}
 
     @cached_property
-    def used(self) -> set[str]:
-        """The classes that its source names."""
-        calls = (each.builder_call().partition("(")[2].rpartition(", ")[2] for each in self.parameters)
-        converters = {call.partition(".")[0] for call in calls} & {"Attrs", "DataType", "Operands"}
+    def classes_in_source(self) -> set[str]:
+        converters = {each.converter for each in self.parameters if each.converter}
         lists = {"Operands" for arg in self.op.outputs if arg.is_list}
-        return {"Operation", "OperationBuilder", "Scope", *self.mentioned, *converters, *lists}
+        return {
+            "Operation",
+            "OperationBuilder",
+            "PrimitiveOp",
+            "Scope",
+            *self.classes_in_signatures,
+            *converters,
+            *lists,
+        }
 
     def _factory(self, passed: list[Parameter], defaulted: tuple[Attr, ...]) -> Factory:
         attrs = self.op.attrs_by_name
@@ -168,8 +194,14 @@ class OpClass:
                 singles += 1
 
 
+def method_declaration(opening: str, parameters: list[str]) -> str:
+    """A declaration at one level of indentation, with each parameter on a line of its own if it is long."""
+    line = f"{opening}({', '.join(parameters)})"
+    return line if len(line) <= _WIDTH else f"{opening}(\n      " + ",\n      ".join(parameters) + ")"
+
+
 def _type_attrs(op: Op) -> list[str]:
-    """In order of first use."""
+    """The attrs that become type variables, in order of first use."""
     passed = (attr.name for attr in op.signature.parameters if isinstance(attr, Attr) and attr.type == "type")
     return list(dict.fromkeys([*(arg.type_attr for arg in op.inputs if arg.type_attr), *passed]))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from opdoc.languages.java import literals, names
-from opdoc.languages.java.language import Java
+from opdoc.languages.java.api import JavaApi
 from opdoc.languages.java.types import WILDCARD, fixed_type
 from opdoc.languages.java.values import Values
 from opdoc.languages.layout import Expression, call, lay_out, surround
@@ -33,14 +33,14 @@ class Example:
 
 
 class ExampleBuilder:
-    def __init__(self, java: Java, program: Program) -> None:
+    def __init__(self, java: JavaApi, program: Program) -> None:
         self.java = java
         self.program = program
         self.values = Values()
         self.op_classes: set[str] = set()
         wanted = [function.name for function in program.functions]
         self.functions = dict(zip(wanted, unique_names(map(camel_case, wanted), _RESERVED), strict=True))
-        # Of the graph being written.
+        # These two describe the graph being written.
         self.variables: dict[str, str] = {}
         self.nodes: dict[str, Node] = {}
 
@@ -53,9 +53,8 @@ class ExampleBuilder:
         mentioned |= {"List", "Session", "Tensor"} if program.is_run else set()
         mentioned |= {"GraphFunction"} if functions else set()
         imports = names.imports(mentioned, self.java.runtime_package) | self.op_classes
-        return Example(
-            tuple(sorted(imports)), functions, statements, run, program.is_run, any(map(_is_harmed, program.nodes))
-        )
+        is_unoptimized = any(map(_is_changed_by_optimizer, program.nodes))
+        return Example(tuple(sorted(imports)), functions, statements, run, program.is_run, is_unoptimized)
 
     def _function(self, function: Program) -> Function:
         statements = list(self._statements(function, "body"))
@@ -90,8 +89,8 @@ class ExampleBuilder:
         yield call(".placeholder", self.values.class_of(fed.dtype), shape)
 
     def _calls(self, node: Node) -> Iterator[Expression]:
-        """A chain: the facade, what changes its scope, and the op's method."""
-        if self.java.is_custom(node.op):
+        """The chain of calls that adds the node: the facade, any changes of scope, and the op's method."""
+        if self.java.registry.is_custom(node.op.name):
             self.op_classes.add(f"{self.java.package}.op.{self.java.facade}")
             yield f"{self.java.facade}.create(tf.scope())"
         else:
@@ -124,18 +123,18 @@ class ExampleBuilder:
     def _input(self, operand: Operand, arg: Arg) -> Expression:
         """Tells the compiler the element type, if `arg` needs one and the operand's is `?`."""
         expression = self._operand(operand)
-        if isinstance(operand, Output) and _is_typed(arg) and not self._is_typed_output(operand):
+        if isinstance(operand, Output) and _has_element_type(arg) and not self._is_element_type_known(operand):
             return surround("", expression, f".expect({self.values.class_of(operand.dtype)})")
         return expression
 
-    def _is_typed_output(self, output: Output) -> bool:
+    def _is_element_type_known(self, output: Output) -> bool:
         node = self.nodes[output.node]
         arg = next(arg for arg in node.op.outputs if arg.name == output.arg)
         sources: Sequence[object] = [
             given for each, given in zip(node.op.inputs, node.inputs, strict=True) if each.type_attr == arg.type_attr
         ]
         # Nothing is inferred from empty lists.
-        return _is_typed(arg) and not (arg.type_attr and sources and not any(sources))
+        return _has_element_type(arg) and not (arg.type_attr and sources and not any(sources))
 
     def _operand(self, operand: Operand) -> Expression:
         if isinstance(operand, TensorValue):
@@ -172,7 +171,7 @@ class ExampleBuilder:
         return self.functions[value.name]
 
 
-def _is_harmed(node: Node) -> bool:
+def _is_changed_by_optimizer(node: Node) -> bool:
     """Whether TensorFlow's graph optimizer would change what the node is there to show."""
     op = node.op
     if op.name.startswith(("StackClose", "TensorArrayClose")):
@@ -183,7 +182,7 @@ def _is_harmed(node: Node) -> bool:
     return not op.outputs or ("Dataset" in op.name and all(isinstance(each, TensorValue) for each in node.inputs))
 
 
-def _is_typed(arg: Arg) -> bool:
+def _has_element_type(arg: Arg) -> bool:
     return fixed_type(arg.dtype) != WILDCARD if arg.dtype else bool(arg.type_attr)
 
 

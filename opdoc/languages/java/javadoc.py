@@ -13,7 +13,7 @@ from opdoc.text.facts import attr_facts, code, documentation, removal_notice, va
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # What would end the comment, start a Unicode escape (javac reads those even here) or start a Javadoc tag.
-_SYNTAX = re.compile(r"/(?<=\*/)|\\(?=u)|@")
+_COMMENT_SYNTAX = re.compile(r"/(?<=\*/)|\\(?=u)|@")
 
 
 def _escape(text: str) -> str:
@@ -34,13 +34,13 @@ _STYLE = CommentStyle(
 )
 
 
-def _inert(text: str) -> str:
-    return _SYNTAX.sub(lambda match: f"&#{ord(match[0])};", text)
+def _escape_comment_syntax(text: str) -> str:
+    return _COMMENT_SYNTAX.sub(lambda match: f"&#{ord(match[0])};", text)
 
 
 @cache
 def _render(markdown: str) -> str:
-    return _inert(_STYLE.render(markdown)).replace("<pre>\n\n</pre>", "").rstrip()
+    return _escape_comment_syntax(_STYLE.render(markdown)).replace("<pre>\n\n</pre>", "").rstrip()
 
 
 def comment(parts: Iterable[str], indent: int) -> str:
@@ -66,11 +66,11 @@ class Javadoc:
         self.deprecated = []
         if op.deprecation:
             replacement = link(op.deprecation.replacement or "")
-            notice = _inert(_escape(removal_notice(op)))
+            notice = _escape_comment_syntax(_escape(removal_notice(op)))
             self.deprecated = [f"@deprecated {notice}" + (replacement and f" See {{@link {replacement}}}.")]
 
     def of_class(self) -> str:
-        tags = [*self._type_tags(self.op_class.variables), *self.deprecated]
+        tags = [*self._type_tags(self.op_class.type_variables), *self.deprecated]
         return comment([self.summary, self.description, "\n".join(tags)], 0)
 
     def of_factory(self, factory: Factory) -> str:

@@ -38,7 +38,7 @@ _PACKAGES = {
     }.items()
     for name in names.split()
 }
-# The original API has both a `Shape` of tensors and the op `Shape`, so that one clash is lived with.
+# The original API has both a `Shape` of tensors and the op `Shape`, so that one clash is allowed.
 SHAPE = "Shape"
 _CLASSES = (_JAVA_LANG | _PACKAGES.keys() | {"Example", "Options"}) - {SHAPE}
 

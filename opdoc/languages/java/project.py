@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from opdoc import __version__
 from opdoc.languages.java import names
-from opdoc.languages.java.classes import OpClass
+from opdoc.languages.java.api import JavaApi
+from opdoc.languages.java.classes import OpClass, method_declaration
 from opdoc.languages.java.javadoc import Javadoc
 from opdoc.languages.java.jdk import MINIMUM_VERSION
-from opdoc.languages.java.language import Java
 from opdoc.languages.java.literals import quoted
 from opdoc.languages.java.types import ELEMENT_TYPES, MAX_LITERAL_RANK
 
@@ -21,7 +21,7 @@ _FACADE_USES |= {"Constant", "ExecutionEnvironment", "Gradients", "Operand", "Op
 class Overload:
     """A way to make a constant, which `Constant.create` and the facade's `constant` both have."""
 
-    what: str
+    what: str  # For its Javadoc: "a rank-2 float32 tensor".
     element: str
     parameters: tuple[str, ...]
     tensor: str  # An expression for the tensor that holds the value.
@@ -44,14 +44,14 @@ class FacadeMethod:
 
 
 class Project:
-    def __init__(self, java: Java) -> None:
+    def __init__(self, java: JavaApi, version: str) -> None:
         self.java = java
-        self.registry = registry = java.context.registry
+        self.registry = registry = java.registry
         self.variables = {
             "runtime": java.runtime_package,
             "credit": registry.prose_credit,
             "opdoc_version": __version__,
-            "version": java.project_version,
+            "version": version,
             "jdk": MINIMUM_VERSION,
         }
 
@@ -61,8 +61,8 @@ class Project:
         methods: list[FacadeMethod] = []
         for op_class in classes:
             docs = Javadoc(op_class, self._link)
-            library = self._libraries(op_class.op.name)
-            used = op_class.used | {"TensorFlow"} if library else op_class.used
+            library = self._library_arguments(op_class.op.name)
+            used = op_class.classes_in_source | {"TensorFlow"} if library else op_class.classes_in_source
             imports = sorted(names.imports(used, java.runtime_package))
             yield self._source(
                 op_class.full_name, "class.jinja", c=op_class, docs=docs, imports=imports, library=library
@@ -80,7 +80,7 @@ class Project:
             "op_count": len(classes),
             "has_matmul": not java.libraries and "MatMul" in self.registry and "Placeholder" in self.registry,
             "first_op": classes[0].op.name,
-            "library": self._libraries(classes[0].op.name),
+            "library": self._library_arguments(classes[0].op.name),
         }
         for path in ("pom.xml", "README.md", "sample/Sample.java"):
             yield path, java.render(f"{path.rpartition('/')[2]}.jinja", **self.variables, **about)
@@ -102,8 +102,8 @@ class Project:
             template, **self.variables, **variables
         )
 
-    def _libraries(self, op: str) -> str:
-        """As arguments, the libraries that the op needs; empty for a standard op."""
+    def _library_arguments(self, op: str) -> str:
+        """The file names of the libraries that the op needs, as Java arguments; empty for a standard op."""
         return ", ".join(quoted(path.name) for path in self.registry.libraries_for(op))
 
     def _link(self, op: str) -> str:
@@ -114,7 +114,9 @@ class Project:
         for name in self.java.facade_methods(op_class.op):
             for factory in op_class.factories:
                 opening = f"public {factory.generics}{reference}{factory.type_arguments} {name}"
-                declaration = self.java.declare(opening, op_class.declarations(factory, f"{reference}.Options"))
+                declaration = method_declaration(
+                    opening, op_class.parameter_declarations(factory, f"{reference}.Options")
+                )
                 arguments = [
                     "scope",
                     *(each.name for each in factory.parameters),
@@ -126,7 +128,7 @@ class Project:
                 )
 
     def _facade_imports(self, classes: list[OpClass]) -> list[str]:
-        mentioned = _FACADE_USES.union(*(op_class.mentioned for op_class in classes)) - {"PrimitiveOp", "Output"}
+        mentioned = _FACADE_USES.union(*(each.classes_in_signatures for each in classes)) - {"Output"}
         ops = {op_class.full_name for op_class in classes if op_class.name != names.SHAPE}
         return sorted(names.imports(mentioned, self.java.runtime_package) | ops)
 

@@ -6,7 +6,7 @@ from typing import Any
 from opdoc.languages.java.literals import integer, quoted, real
 from opdoc.languages.java.types import ELEMENT_TYPES, MAX_LITERAL_RANK
 from opdoc.languages.layout import Expression, bracket, call
-from opdoc.languages.tensors import is_blank, nested
+from opdoc.languages.tensors import is_written_by_shape, nested
 from opdoc.model import DType, Shape, TensorValue
 
 
@@ -45,7 +45,7 @@ class Values:
         if literal := self.literal(value):
             return self.static("Tensors", "create", literal)
         kind, sizes = self.class_of(value.dtype), list(map(integer, value.shape))
-        if is_blank(value):
+        if is_written_by_shape(value):
             return self.static("Tensor", "allocate", kind, *sizes)
         if ELEMENT_TYPES[value.dtype].primitive:
             return self.static("Tensor", "create", self._array(value), kind)
@@ -55,7 +55,11 @@ class Values:
 
     def literal(self, value: TensorValue) -> Expression:
         """The Java scalar or array that stands for it; empty if there is none."""
-        if is_blank(value) or not ELEMENT_TYPES[value.dtype].primitive or len(value.shape) > MAX_LITERAL_RANK:
+        if (
+            is_written_by_shape(value)
+            or not ELEMENT_TYPES[value.dtype].primitive
+            or len(value.shape) > MAX_LITERAL_RANK
+        ):
             return ""
         return self._array(value) if value.shape else self._element(value.elements[0], value.dtype, is_alone=True)
 

@@ -3,21 +3,22 @@
 import keyword
 import math
 import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from opdoc.languages.python.functions import Function
 from opdoc.languages.tensors import nested
-from opdoc.model import Arg, DType, Shape, TensorValue
+from opdoc.model import Arg, DType, Op, Shape, TensorValue
 from opdoc.model.program import Input, Node, Operand, Program
 from opdoc.text.identifiers import unique_names
 
-if TYPE_CHECKING:
-    from opdoc.languages.python import Python
+FunctionOf = Callable[[Op], Function]
 
 _WIDTH = 96
 _RESERVED = {*keyword.kwlist, "tf", "ops", "graph", "session", "example", "print", "float", "complex"}
 # What TensorFlow makes of a plain Python value when nothing else decides.
-_NATURAL_DTYPES = (DType.int32, DType.float32, DType.bool, DType.string)
+_INFERRED_DTYPES = (DType.int32, DType.float32, DType.bool, DType.string)
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,8 @@ class Pieces:
     outputs: list[str]  # An expression for each of the program's outputs.
 
 
-def render_example(language: "Python", program: Program) -> str:
-    source = pieces(language, program)
+def render_example(function_of: FunctionOf, program: Program) -> str:
+    source = pieces(function_of, program)
     imports = [
         f"import {module}" if name == module else "from opdoc import ops" for name, module in source.modules.items()
     ]
@@ -43,7 +44,7 @@ def render_example(language: "Python", program: Program) -> str:
         show = "print(graph.as_graph_def().node[-1])"
         main = f"with tf.Graph().as_default() as graph:\n{_indent(inputs + source.body)}{show}"
     elif program.needs == "graph":
-        targets = "".join(f", {target}" for target in _Writer(language, program).targets())
+        targets = "".join(f", {target}" for target in _Writer(function_of, program).targets())
         run = f"print(*session.run([[{results}]{targets}])[0])" if targets else f"print(*session.run([{results}]))"
         main = (
             f"with tf.Graph().as_default(), tf.compat.v1.Session() as session:\n{_indent(inputs + source.body + run)}"
@@ -53,13 +54,13 @@ def render_example(language: "Python", program: Program) -> str:
     return "\n\n".join(filter(None, ("\n".join(["import tensorflow as tf", *imports]), source.functions, main)))
 
 
-def pieces(language: "Python", program: Program) -> Pieces:
-    writer = _Writer(language, program)
+def pieces(function_of: FunctionOf, program: Program) -> Pieces:
+    writer = _Writer(function_of, program)
     graphs = (program, *program.functions)
-    modules = {_module(language, node) for graph in graphs for node in graph.nodes}
+    modules = {function_of(node.op).module for graph in graphs for node in graph.nodes}
     return Pieces(
         modules={name: "opdoc.ops" if name == "ops" else name for name in sorted(modules)},
-        functions="\n\n".join(_Writer(language, function).definition() for function in program.functions),
+        functions="\n\n".join(_Writer(function_of, function).definition() for function in program.functions),
         inputs={writer.names[item.name]: _input(item) for item in program.inputs},
         body=writer.body(),
         outputs=[writer.operand(output) for output in program.outputs],
@@ -69,8 +70,8 @@ def pieces(language: "Python", program: Program) -> Pieces:
 class _Writer:
     """Writes one graph: the program, or one of its functions."""
 
-    def __init__(self, language: "Python", program: Program) -> None:
-        self.language = language
+    def __init__(self, function_of: FunctionOf, program: Program) -> None:
+        self.function_of = function_of
         self.program = program
         self.nodes = {node.name: node for node in program.nodes}
         wanted = [*(item.name for item in program.inputs), *self.nodes]
@@ -94,23 +95,24 @@ class _Writer:
         nodes = (self.nodes[name] for name in self.program.targets)
         return [self._dependency(node.name) + (".op" if node.outputs else "") for node in nodes]
 
-    def operand(self, operand: Operand, is_bare: bool = False) -> str:
+    def operand(self, operand: Operand, is_plain_value: bool = False) -> str:
         if isinstance(operand, TensorValue):
-            return _nested(operand) if is_bare and operand.elements else _constant(operand)
+            return _nested(operand) if is_plain_value and operand.elements else _constant(operand)
         if isinstance(operand, Input):
             return self.names[operand.name]
-        op = self.nodes[operand.node].op
-        field = f".{self.language.outputs(op)[operand.arg].name}" if len(op.outputs) > 1 else ""
+        fields = {one.member.name: one.name for one in self.function_of(self.nodes[operand.node].op).outputs}
+        field = f".{fields[operand.arg]}" if len(fields) > 1 else ""
         return self.names[operand.node] + field + ("" if operand.item is None else f"[{operand.item}]")
 
     def _statement(self, node: Node) -> str:
-        parameters = self.language.parameters(node.op)
-        attrs = self.language.attrs_to_restate(node.op) | dict(node.attrs)
+        function = self.function_of(node.op)
+        parameters = {one.member.name: one.name for one in function.parameters}
+        attrs = function.attrs_to_restate | dict(node.attrs)
         arguments = [
             *(self._argument(node, arg, given) for arg, given in zip(node.op.inputs, node.inputs, strict=True)),
-            *(f"{parameters[name].name}={_attr(value)}" for name, value in attrs.items()),
+            *(f"{parameters[name]}={_attr(value)}" for name, value in attrs.items()),
         ]
-        callee = f"{self.names[node.name]} = {_module(self.language, node)}.{self.language.function_name(node.op)}"
+        callee = f"{self.names[node.name]} = {function.module}.{function.name}"
         call = f"{callee}({', '.join(arguments)})\n"
         if len(call) > _WIDTH:
             call = "".join([f"{callee}(\n", *(f"    {argument},\n" for argument in arguments), ")\n"])
@@ -126,14 +128,10 @@ class _Writer:
         default = node.op.attrs_by_name[arg.type_attr].default if arg.type_attr else None
 
         def write(operand: Operand) -> str:
-            is_natural = operand.dtype in _NATURAL_DTYPES and default in (None, operand.dtype)
-            return self.operand(operand, is_bare=is_natural or arg.dtype in (DType.int64, *_NATURAL_DTYPES))
+            is_inferred = operand.dtype in _INFERRED_DTYPES and default in (None, operand.dtype)
+            return self.operand(operand, is_plain_value=is_inferred or arg.dtype in (DType.int64, *_INFERRED_DTYPES))
 
         return f"[{', '.join(map(write, given))}]" if isinstance(given, tuple) else write(given)
-
-
-def _module(language: "Python", node: Node) -> str:
-    return language.package_name if language.is_custom(node.op) else "ops"
 
 
 def _function_variable(function: Program) -> str:

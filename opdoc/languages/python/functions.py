@@ -3,6 +3,8 @@
 import keyword
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 from opdoc.languages.python import syntax
 from opdoc.model import Arg, Attr, Op
@@ -26,7 +28,7 @@ _RAW_OPS_NAMES = {
     ("Where", "input"): "condition",
 }
 # Where it departs from their defaults.
-RAW_OPS_DEFAULTS = {("SdcaOptimizer", "adaptative"): True, ("SdcaOptimizerV2", "adaptive"): True}
+_RAW_OPS_DEFAULTS = {("SdcaOptimizer", "adaptative"): True, ("SdcaOptimizerV2", "adaptive"): True}
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,31 @@ class Function:
     op: Op
     name: str
     tuple_name: str  # Of the named tuple of outputs; empty unless there are several.
+    module: str  # What an example calls the module that has it.
+    libraries: tuple[Path, ...]  # What a custom op's function loads.
+
+    @property
+    def decorator_arguments(self) -> list[str]:
+        """What `_runtime.op` is given, as source."""
+        paths = ", ".join(syntax.string(str(path.absolute())) for path in self.libraries)
+        outputs = [f"outputs={self.tuple_name}"] if self.tuple_name else []
+        return [f'"{self.op.name}"', *outputs, *([f"libraries=[{paths}]"] if paths else [])]
+
+    @property
+    def call_arguments(self) -> list[str]:
+        """The inputs, and then each attr's name and value, as source."""
+        return [*(one.name for one in self.inputs), *(f'"{one.member.name}", {one.name}' for one in self.attrs)]
+
+    @property
+    def attrs_to_restate(self) -> dict[str, Any]:
+        """What a call must pass to get the OpDef's defaults, where tf.raw_ops and this function have others."""
+        return {attr.name: attr.default for attr in self.op.attrs if (self.op.name, attr.name) in _RAW_OPS_DEFAULTS}
 
     @cached_property
     def parameters(self) -> list[Variable]:
         members = [
-            replace(member, default=RAW_OPS_DEFAULTS[self.op.name, member.name])
-            if isinstance(member, Attr) and (self.op.name, member.name) in RAW_OPS_DEFAULTS
+            replace(member, default=_RAW_OPS_DEFAULTS[self.op.name, member.name])
+            if isinstance(member, Attr) and (self.op.name, member.name) in _RAW_OPS_DEFAULTS
             else member
             for member in self.op.signature.parameters
         ]
@@ -96,12 +117,17 @@ class Function:
 
     @property
     def removal_notice(self) -> str:
-        """As a literal; empty unless the op is deprecated."""
+        """The notice as a string literal; empty unless the op is deprecated."""
         return syntax.string(facts.removal_notice(self.op)) if self.op.deprecation else ""
 
     @property
     def docstring(self) -> str:
-        """As a literal, in the Google style that TensorFlow's own have."""
+        """`documentation` as source."""
+        return syntax.docstring(self.documentation)
+
+    @property
+    def documentation(self) -> str:
+        """In the Google style that TensorFlow's own docstrings have."""
         op = self.op
         arguments = [*map(self._entry, self.parameters), "    name: A name for the operation."]
         returned = list(map(self._entry, self.outputs)) or ["    The operation in a graph; None when run eagerly."]
@@ -112,7 +138,7 @@ class Function:
             "\n".join(["Args:", *arguments]),
             "\n".join(["Returns:", *returned]),
         )
-        return syntax.docstring("\n\n".join(filter(None, sections)))
+        return "\n\n".join(filter(None, sections))
 
     def _entry(self, variable: Variable) -> str:
         return f"    {variable.name}: " + facts.documentation(self.op, variable.member).replace("\n", "\n        ")

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from opdoc import __version__
-from opdoc.languages.base import Language, Member
+from opdoc.languages.base import CallingConvention, Language, Member
+from opdoc.languages.lexicon import DOUBLE_QUOTED, Lexicon
 from opdoc.languages.python import syntax
-from opdoc.languages.python.functions import KEYWORDS, RAW_OPS_DEFAULTS, Function
+from opdoc.languages.python.example import render_example
+from opdoc.languages.python.functions import KEYWORDS, Function
 from opdoc.model import Op
 from opdoc.model.program import Program
 from opdoc.text.identifiers import identifier, library_package_name, op_identifiers, unique_names
@@ -23,6 +24,16 @@ class Python(Language):
     name = "python"
     title = "Python"
     lexer = "python"
+    lexicon = Lexicon(
+        " ".join(sorted(KEYWORDS)),
+        line_comment="#",
+        string=rf"[bfr]?(?:{DOUBLE_QUOTED}|(?<!\w\w)'(?:[^'\\]|\\.)*+'?)",
+        aliases=("py", "pycon"),
+    )
+    convention = CallingConvention(
+        has_named_arguments=True, passes_optional_by_position=True, trailing_parameter="name", returns_outputs=True
+    )
+    runs_scripts = True
 
     @cached_property
     def package_name(self) -> str:
@@ -38,10 +49,6 @@ class Python(Language):
         """The attribute of `ops`, or of the standalone package."""
         return self._function_names.get(op.name) or identifier(op.name)
 
-    def attrs_to_restate(self, op: Op) -> dict[str, Any]:
-        """What a call must pass to get the OpDef's defaults, where tf.raw_ops, and so its function, has others."""
-        return {attr.name: attr.default for attr in op.attrs if (op.name, attr.name) in RAW_OPS_DEFAULTS}
-
     def function(self, op: Op) -> Function:
         known = self._functions.get(op.name)
         if known is None or known.op is not op:
@@ -49,7 +56,10 @@ class Python(Language):
             tuple_name = f"{name}Outputs" if len(op.outputs) > 1 else ""
             if tuple_name in self.ops_by_function:
                 (tuple_name,) = unique_names([tuple_name], self.ops_by_function)
-            known = self._functions[op.name] = Function(op, name, tuple_name)
+            registry = self.context.registry
+            module = self.package_name if registry.is_custom(op.name) else "ops"
+            libraries = tuple(registry.libraries_for(op.name))
+            known = self._functions[op.name] = Function(op, name, tuple_name, module, libraries)
         return known
 
     def signature(self, op: Op) -> str:
@@ -65,15 +75,11 @@ class Python(Language):
         return f"{self.package_name if self.libraries else 'ops'}.{self.function_name(op)}"
 
     def page_body(self, op: Op) -> str:
-        from ast import literal_eval
-        from inspect import cleandoc
-
-        return f"{self.signature(op)}\n\n{cleandoc(literal_eval(self.function(op).docstring))}".rstrip()
+        lines = (line.rstrip(" ") for line in self.function(op).documentation.expandtabs().split("\n"))
+        return "\n".join([self.signature(op), "", *lines]).rstrip()
 
     def example(self, program: Program) -> str:
-        from opdoc.languages.python.example import render_example
-
-        return render_example(self, program)
+        return render_example(self.function, program)
 
     def module(self, ops: Iterable[Op], *, is_stub: bool = False) -> str:
         """The source of a package's `__init__.py` with the functions of `ops`, or of its `__init__.pyi`."""
@@ -84,7 +90,6 @@ class Python(Language):
             docstring=syntax.docstring(about.rstrip(), indent=0),
             functions=[self.function(op) for op in ops],
             declaration=self._declaration,
-            libraries={name: self._needed_libraries(name) for name in registry.origins},
             is_stub=is_stub,
         )
 
@@ -106,10 +111,16 @@ class Python(Language):
         for file in sorted(_RUNTIME.glob("*.py")):
             yield f"{package}/_runtime/{file.name}", file.read_text(encoding="utf-8")
 
-    def _needed_libraries(self, op: str) -> str:
-        """As a list."""
-        needed = self.context.registry.libraries_for(op)
-        return f"[{', '.join(syntax.string(str(path.absolute())) for path in needed)}]"
+    def requirements(self) -> str:
+        if self.context.registry.is_installed and not self.libraries:
+            return (
+                "There is nothing to write: `from opdoc import ops` follows the TensorFlow that is installed. "
+                "For a package that does not need opdoc:"
+            )
+        return "The package needs TensorFlow, and does not need opdoc."
+
+    def first_commands(self, folder: str) -> list[str]:
+        return [f"pip install ./{folder}"]
 
     def _declaration(self, function: Function) -> str:
         return self.context.templates.render("python/signature.jinja", function=function).rstrip("\n")

@@ -70,8 +70,3 @@ public enum DataType
     /// <summary>Finite 4-bit float with 2 exponent bits, read as <see cref="float"/>.</summary>
     Float4E2m1fn = 33,
 }
-
-/// <summary>A complex number of two 32-bit floats, laid out as TensorFlow lays it out.</summary>
-/// <param name="Real">The real part.</param>
-/// <param name="Imaginary">The imaginary part.</param>
-public readonly record struct Complex64(float Real, float Imaginary);
