@@ -35,7 +35,9 @@ def cached(key: str, make: Callable[[], bytes]) -> bytes:
     # The digest exposes a write that was cut short or raced, so no lock or rename is needed.
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(_digest(key, data) + data)
+        path.unlink(missing_ok=True)
+        with path.open("xb") as file:  # This mode follows no link.
+            file.write(_digest(key, data) + data)
     return data
 
 

@@ -5,20 +5,22 @@ import time
 from collections.abc import Iterable, Iterator, Sized
 from typing import TypeVar
 
-from tqdm import tqdm
-
 T = TypeVar("T")
 
 _SECONDS_BETWEEN_LINES = 5
 
 
 def status(message: str) -> None:
+    from tqdm import tqdm  # Importing it takes a good part of a quick command's time.
+
     tqdm.write(message, file=sys.stderr)
 
 
 def track(items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
     """Yields `items` under a progress bar; a log file gets a plain line now and then instead."""
     if sys.stderr.isatty():
+        from tqdm import tqdm
+
         return tqdm(items, desc=label, total=total, bar_format="{desc} {bar:24} {n_fmt}/{total_fmt} [{elapsed}]")
     return _logged(items, label, len(items) if isinstance(items, Sized) else total)
 

@@ -51,16 +51,16 @@ def test_an_edited_file_is_set_aside(tmp_path, files, capsys):
 @pytest.mark.parametrize("writes_before_the_fault", range(5))
 def test_the_run_after_a_full_disk_gives_the_right_output(tmp_path, monkeypatch, writes_before_the_fault):
     write_folder(tmp_path, {"a": "old", "stale": "old"})
-    allowance, write_bytes = iter(range(writes_before_the_fault)), Path.write_bytes
+    allowance, open_file = iter(range(writes_before_the_fault)), Path.open
 
-    def fill_up(path, data):
-        if next(allowance, None) is None:
-            write_bytes(path, data[:1])
+    def fill_up(path, mode="r", *others, **options):
+        if "r" not in mode and next(allowance, None) is None:
+            open_file(path, mode).close()
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        write_bytes(path, data)
+        return open_file(path, mode, *others, **options)
 
     with monkeypatch.context() as patch, pytest.raises(OpdocError, match="No space left"):
-        patch.setattr(Path, "write_bytes", fill_up)
+        patch.setattr(Path, "open", fill_up)
         write_folder(tmp_path, {"a": "half", "b": "half", "c": "half"})
     write_folder(tmp_path, {"a": "new", "b": "new"})
     assert visible(tmp_path) == {"a": "new", "b": "new"}

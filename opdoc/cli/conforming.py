@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from opdoc.cli import INTERRUPTED
 from opdoc.conformance.plan import Selection, plan
 from opdoc.conformance.reports import describe_finding, is_junit_file, summary, write_junit
 from opdoc.conformance.results import Result, Results, is_results_file, write_results
@@ -16,8 +17,6 @@ from opdoc.languages.base import Context
 from opdoc.model.devices import DEVICES
 from opdoc.output import check_replaceable
 from opdoc.progress import status
-
-INTERRUPTED = 130
 
 
 def conform(

@@ -39,9 +39,19 @@ def complete_op(ctx: click.Context, param: click.Parameter, incomplete: str) -> 
     return [name for name in installed_registry() if name.startswith(incomplete)]
 
 
+def list_option(*names: str, choices: Sequence[str], default: str = "", **details: Any) -> Callable[[Command], Command]:
+    """An option that takes `a,b`, and can be repeated to the same effect. The command gets a tuple."""
+
+    def joined(ctx: click.Context, param: click.Parameter, lists: Sequence[Sequence[str]]) -> tuple[str, ...]:
+        return tuple(choice for choice in choices if any(choice in given for given in lists))
+
+    defaults = [default] if default else []
+    return click.option(*names, type=CommaList(choices), multiple=True, default=defaults, callback=joined, **details)
+
+
 def language_option(default: str = "all", choices: Sequence[str] = LANGUAGES) -> Callable[[Command], Command]:
     text = f"Any of {', '.join(choices)}.  [default: {default}]"
-    return click.option("--lang", "languages", type=CommaList(choices), default=default, metavar="L,L", help=text)
+    return list_option("--lang", "languages", choices=choices, default=default, metavar="L,L", help=text)
 
 
 def output_option(metavar: str, text: str) -> Callable[[Command], Command]:
@@ -66,14 +76,14 @@ def registry_options(command: Command) -> Command:
 
     @click.option("--ops", metavar="FILE|VERSION", help="An OpList or a release, instead of the installed TensorFlow.")
     @click.option("--library", type=PATH, multiple=True, metavar="LIB.so", help="Work on this library's custom ops.")
-    @click.option("--api-defs", type=PATH, metavar="DIR", help="ApiDef files that supply prose.")
+    @click.option("--api-defs", type=PATH, multiple=True, metavar="DIR", help="ApiDef files with prose; the last wins.")
     @click.option("--only", multiple=True, metavar="GLOB", help="Keep only these ops.")
     @click.option("--exclude", multiple=True, metavar="GLOB", help="Leave these ops out.")
     @functools.wraps(command)
     def with_registry(
         ops: str | None,
         library: tuple[Path, ...],
-        api_defs: Path | None,
+        api_defs: tuple[Path, ...],
         only: tuple[str, ...],
         exclude: tuple[str, ...],
         **others: Any,

@@ -1,19 +1,25 @@
 """`[tool.opdoc]` in the user's pyproject.toml: defaults for the options of the same names."""
 
+import os
 import re
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import click
 
 from opdoc.errors import OpdocError
-from opdoc.inputs import MEGABYTE, decode, read_bytes
+from opdoc.inputs import MEGABYTE, decode, read_at_most, read_bytes
+from opdoc.progress import status
 
 MAX_SETTINGS_BYTES = 4 * MEGABYTE
 
-_LISTS = ("library", "only", "exclude", "lang", "cases", "known-faults")
-_KEYS = (*_LISTS, "ops", "api-defs", "templates", "namespace", "package", "title", "logo")
+_LISTS = ("library", "only", "exclude", "lang", "cases", "known-faults", "api-defs")
+_KEYS = (*_LISTS, "ops", "templates", "namespace", "package", "title", "logo")
 _PATHS = ("library", "cases", "known-faults", "ops", "api-defs", "templates", "logo")
+_CODE = ("library", "cases", "templates")  # Templates are sandboxed, but `conform` runs the programs that they make.
+_REPOSITORY_MARKS = (".git", ".hg", ".jj", ".svn")
 
 # These commands have an option of the same name that means something else.
 _NOT_FOR = {"conform": ("lang",), "diff": ("only", "exclude")}
@@ -22,25 +28,55 @@ _NOT_FOR = {"conform": ("lang",), "diff": ("only", "exclude")}
 def nearest_settings() -> Path | None:
     """The pyproject.toml of the project that the working folder is in, if it has anything for opdoc."""
     try:
-        for folder in (Path.cwd(), *Path.cwd().parents):
-            if (path := folder / "pyproject.toml").is_file():
-                # Someone else's broken file is no reason to stop.
-                with path.open("rb") as file:
-                    mentions = re.search(rb"(?m)tool\W+opdoc|^\W*opdoc\W*[=.]", file.read(MAX_SETTINGS_BYTES + 1))
-                return path if mentions else None
+        for folder in _folders_to_search():
+            if not os.path.isfile(path := folder / "pyproject.toml"):
+                continue
+            if _is_own(path):
+                return path if _mentions_opdoc(path) else None
+            if os.access(path, os.R_OK) and _mentions_opdoc(path):
+                status(f"opdoc: passing over {str(path)!r}, which another user owns. --settings reads it.")
     except OSError:
         pass
     return None
 
 
-def defaults_for(name: str, command: click.Command, settings: dict[str, Any]) -> dict[str, Any]:
-    """The settings that apply to the command `name`, by the names of its parameters."""
+def _folders_to_search() -> Iterator[Path]:
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        yield folder
+        if any(os.path.lexists(folder / mark) for mark in _REPOSITORY_MARKS):
+            return
+
+
+def _is_own(path: Path) -> bool:
+    """Of a link, both ends count. Windows has no owner in what `stat` gives."""
+    return not hasattr(os, "geteuid") or {path.lstat().st_uid, path.stat().st_uid} == {os.geteuid()}
+
+
+def _mentions_opdoc(path: Path) -> bool:
+    """Without parsing, since a broken file that is meant for other tools is no reason to stop."""
+    return bool(re.search(rb"(?m)tool\W+opdoc|^\W*opdoc\W*[=.]", read_at_most(path, MAX_SETTINGS_BYTES + 1)))
+
+
+def defaults_for(name: str, command: click.Command, path: Path, *, is_required: bool) -> dict[str, Any]:
+    """The settings in `path` that apply to the command `name`, by the names of its parameters."""
     return {
-        str(parameter.name): value
-        for key, value in settings.items()
+        str(parameter.name): _announced(path, key, value) if key in _CODE else value
+        for key, value in read_settings(path, is_required=is_required).items()
         for parameter in command.params
         if f"--{key}" in parameter.opts and key not in _NOT_FOR.get(name, ())
     }
+
+
+def _announced(path: Path, key: str, value: str | list[str]) -> Callable[[], str | list[str]]:
+    """Click calls a default only if the command line does not replace it, and before the command starts."""
+
+    @cache
+    def default() -> str | list[str]:
+        for item in [value] if isinstance(value, str) else value:
+            status(f"opdoc: loading code from {item!r}, as `{key}` in {str(path)!r} asks. --no-settings prevents it.")
+        return value
+
+    return default
 
 
 def read_settings(path: Path, *, is_required: bool = False) -> dict[str, Any]:
@@ -81,7 +117,7 @@ def _setting(key: str, value: object, folder: Path) -> str | list[str]:
         wanted = "a string or a list of strings" if key in _LISTS else "a string"
         raise ValueError(f"{key} must be {wanted}, in quotes and not empty; it is {value!r:.60}.")
     if key == "lang":
-        return _languages(",".join(items))
+        return [_languages(",".join(items))]
     if key in _PATHS:
         items = [item if _is_name(key, item) else str(folder / item) for item in items]
     return items if key in _LISTS else str(items[0])

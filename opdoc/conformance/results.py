@@ -61,7 +61,9 @@ def write_results(results: Results, path: Path) -> None:
 
 
 def is_results_file(data: bytes) -> bool:
-    return data.startswith(b'{"format": ') and b'"results": [' in data[:400]
+    """Also after a formatter has laid it out, or someone has added comments."""
+    opening = _COMMENT_LINE.sub("", data[:MEGABYTE].decode(errors="replace"))
+    return bool(re.match(r'(?s)\s*\{\s*"format"\s*:.{1,400}?"results"\s*:\s*\[', opening))
 
 
 def _present(values: Mapping[str, Any], skip: str = "") -> dict[str, Any]:

@@ -8,7 +8,7 @@ from opdoc.docs import parallel
 from opdoc.docs.op_page import OpPages
 from opdoc.docs.reference import Reference
 from opdoc.docs.site import Site
-from opdoc.output import write_folder
+from opdoc.output import check_folder, has_only_generated_files, write_folder
 from opdoc.progress import status, track
 from opdoc.shipped import SITE
 
@@ -16,12 +16,22 @@ _UNUSED = (".buildinfo", "pygments.css")  # Sphinx writes them for every project
 
 
 def write_site(site: Site, folder: Path) -> None:
-    op_pages = OpPages(site)
-    names = list(site.registry)
-    with parallel.started(op_pages, names) as rendered:
-        files = _run_sphinx(Reference(op_pages, track(rendered, "Pages", len(names))))
+    check_folder(folder, {})
+    files = _render(site, "Pages", len(site.registry))
     changed = write_folder(folder, files)
     status(f"Site: {folder / 'index.html'} ({changed:,} of {len(files):,} files changed)")
+
+
+def check_site(site: Site, folder: Path) -> None:
+    """Refuses now what `write_site` would. Only the user's files or templates call for a rehearsal."""
+    if not has_only_generated_files(folder) or site.context.templates.overrides:
+        check_folder(folder, _render(site, "Trying the pages", None))
+
+
+def _render(site: Site, label: str, total: int | None) -> dict[str, bytes]:
+    op_pages = OpPages(site)
+    with parallel.started(op_pages, list(site.registry)) as rendered:
+        return _run_sphinx(Reference(op_pages, track(rendered, label, total)))
 
 
 def _run_sphinx(reference: Reference) -> dict[str, bytes]:

@@ -32,7 +32,7 @@ _logger = logging.getLogger(__name__)
 
 
 def context_of(config: Config) -> Context:
-    return _context(Source(config.opdoc_ops, tuple(config.opdoc_libraries), config.opdoc_api_defs))
+    return _context(Source(config.opdoc_ops, tuple(config.opdoc_libraries), tuple(config.opdoc_api_defs)))
 
 
 @cache
@@ -136,8 +136,9 @@ def _leave_real_ops_unlinked(
 def _resolve_paths(app: Sphinx, config: Config) -> None:
     """Paths in conf.py are relative to it."""
     config.opdoc_libraries = [Path(app.confdir, path) for path in config.opdoc_libraries]
-    if config.opdoc_api_defs:
-        config.opdoc_api_defs = Path("" if config.opdoc_api_defs == INSTALLED else app.confdir, config.opdoc_api_defs)
+    api_defs = config.opdoc_api_defs or []
+    api_defs = api_defs if isinstance(api_defs, list | tuple) else [api_defs]
+    config.opdoc_api_defs = [Path("" if path == INSTALLED else app.confdir, path) for path in api_defs]
     if config.opdoc_ops and Path(app.confdir, config.opdoc_ops).is_file():
         config.opdoc_ops = str(Path(app.confdir, config.opdoc_ops))
 
@@ -146,7 +147,7 @@ def register(app: Sphinx) -> ExtensionMetadata:
     app.add_domain(OpDomain)
     app.add_config_value("opdoc_ops", None, "env", (str, type(None)))
     app.add_config_value("opdoc_libraries", [], "env", (list, tuple))
-    app.add_config_value("opdoc_api_defs", None, "env", (str, type(Path()), type(None)))
+    app.add_config_value("opdoc_api_defs", None, "env", (list, tuple, str, type(Path()), type(None)))
     app.add_config_value("opdoc_languages", list(LANGUAGES), "env", (list, tuple))
     app.connect("config-inited", _resolve_paths)
     app.connect("missing-reference", _leave_real_ops_unlinked, priority=900)  # After intersphinx.

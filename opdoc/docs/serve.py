@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from opdoc.errors import OpdocError
-from opdoc.output import generated_files
+from opdoc.output import is_generated
 
 
 class _Handler(SimpleHTTPRequestHandler):
@@ -16,7 +16,7 @@ class _Handler(SimpleHTTPRequestHandler):
     def send_head(self) -> BinaryIO | None:
         path = Path(self.translate_path(self.path))
         name = (path / "index.html" if path.is_dir() else path).relative_to(self.directory).as_posix()
-        if name not in generated_files(Path(self.directory)):
+        if not is_generated(Path(self.directory), name):
             self.send_error(404)
             return None
         return super().send_head()

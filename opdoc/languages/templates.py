@@ -9,11 +9,14 @@ import jinja2
 
 from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE, read_text
+from opdoc.languages.sandbox import Sandbox
 from opdoc.shipped import TEMPLATES
 
 
 class Templates:
     """A file in `overrides` replaces the shipped file of the same relative path. `*.html*` ones are autoescaped."""
+
+    is_open_to_templates = False  # It reads files.
 
     def __init__(self, overrides: Path | None = None) -> None:
         if overrides and not overrides.is_dir():
@@ -21,7 +24,7 @@ class Templates:
         self.overrides = overrides
         self.folders = [overrides, TEMPLATES] if overrides else [TEMPLATES]
         shipped = jinja2.FileSystemLoader(TEMPLATES)
-        self.environment = jinja2.Environment(
+        self.environment = Sandbox(
             # `{% extends "!name" %}` reaches the shipped template, as it does in Sphinx.
             loader=jinja2.ChoiceLoader(
                 [jinja2.FileSystemLoader(self.folders, "utf-8-sig"), jinja2.PrefixLoader({"": shipped}, "!")]

@@ -25,24 +25,31 @@ _MEMBER_FIELDS = {"in_arg": "input_arg", "out_arg": "output_arg", "attr": "attr"
 def with_api_defs(registry: Registry, folder: Path) -> Registry:
     """`registry` with the prose of the ApiDef files in `folder`, which wins over the OpDefs' own."""
     described = registry.editable_copy()
-    seen: dict[str, Path] = {}
-    for file in map(_read, _files(folder)):
-        for api_def in file.message.op:
-            name = api_def.graph_op_name
-            mention = named(name, "graph_op_name")
-            if not name:
-                raise OpdocError(f"{file.path}: an op has no graph_op_name. Add it.")
-            if name in seen:
-                place = file.place(*[mention] * (1 + (seen[name] == file.path)))
-                raise OpdocError(f"{place}: duplicate op {name[:80]!r}, which {seen[name]} describes. Keep one.")
-            seen[name] = file.path
-            if name in described and (missing := next(_merge(api_def, described.op_def(name)), None)):
-                field, member = missing
-                place = file.place(mention, named(member))
-                raise OpdocError(f"{place}: op {name!r} has no {field} {member[:80]!r}. Use the name in its OpDef.")
-    if not seen.keys() & described.keys():
+    found = [(file, api_def) for file in map(_read, _files(folder)) for api_def in _api_defs(file)]
+    # Where files describe the same op, a later one wins, but the one that is named after the op comes last.
+    found.sort(key=lambda entry: entry[0].path.stem.removeprefix("api_def_") == entry[1].graph_op_name)
+    for file, api_def in found:
+        name = api_def.graph_op_name
+        if name in described and (missing := next(_merge(api_def, described.op_def(name)), None)):
+            field, member = missing
+            place = file.place(named(name, "graph_op_name"), named(member))
+            raise OpdocError(f"{place}: op {name!r} has no {field} {member[:80]!r}. Use the name in its OpDef.")
+    if not any(api_def.graph_op_name in described for _, api_def in found):
         raise OpdocError(f"{folder}: no ApiDef here describes one of the ops. Check the path, and graph_op_name.")
     return described
+
+
+def _api_defs(file: MessageFile) -> Iterator[Message]:
+    seen = set()
+    for api_def in file.message.op:
+        name = api_def.graph_op_name
+        if not name:
+            raise OpdocError(f"{file.path}: an op has no graph_op_name. Add it.")
+        if name in seen:
+            mention = named(name, "graph_op_name")
+            raise OpdocError(f"{file.place(mention, mention)}: duplicate op {name[:80]!r} in one file. Keep one.")
+        seen.add(name)
+        yield api_def
 
 
 def with_prose_of(registry: Registry, donor: Registry) -> Registry:

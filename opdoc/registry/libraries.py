@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from opdoc.errors import OpdocError
+from opdoc.inputs import read_at_most
 from opdoc.registry.catalog import Registry
 from opdoc.registry.installed import installed_tensorflow
 from opdoc.registry.protos import message_class
@@ -76,8 +77,7 @@ def is_library(path: Path) -> bool:
 
 def _is_python_extension(file: Path) -> bool:
     """Wheels keep these beside their op libraries, and they load only where Python is."""
-    with file.open("rb") as stream:
-        return f"PyInit_{file.name.partition('.')[0]}".encode() in stream.read(_SYMBOL_TABLE_BYTES)
+    return f"PyInit_{file.name.partition('.')[0]}".encode() in read_at_most(file, _SYMBOL_TABLE_BYTES)
 
 
 def _found(path: Path) -> Iterator[Path]:

@@ -3,9 +3,10 @@
     probe.py ctypes LIBRARY QUESTION [CUSTOM_LIBRARY]...    through the C API
     probe.py import FOLDER QUESTION [CUSTOM_LIBRARY]...     by importing the package, ten times slower
 
-The answer is a marshalled list of bytes. For `ops` it holds TensorFlow's OpList, or one for each custom library;
-for `kernels`, a KernelList; for `versions`, the release and its GraphDef version. stderr gets a line that starts with
-STEP before each library is loaded, so that the parent knows which one failed or crashed.
+The answer is ANSWER, then a marshalled list of bytes. For `ops` it holds TensorFlow's OpList, or one for each custom
+library; for `kernels`, a KernelList; for `versions`, the release and its GraphDef version. stderr gets a line that
+starts with STEP before each library is loaded, so that the parent knows which one failed or crashed, and one that
+starts with FAILED if there is an error to report.
 """
 
 import ctypes
@@ -15,6 +16,8 @@ import os
 import sys
 
 STEP = "opdoc is loading "
+FAILED = "opdoc failed: "
+ANSWER = b"opdoc answers: "  # A sitecustomize module may have printed before it.
 
 # XLA registers its kernels on the first compile, or when XlaOpRegistry::RegisterCompilationKernels() is called.
 _REGISTER_XLA_KERNELS = "_ZN10tensorflow13XlaOpRegistry26RegisterCompilationKernelsEv"
@@ -87,8 +90,10 @@ if __name__ == "__main__":
     with open(os.dup(1), "wb") as output:
         os.dup2(2, 1)  # A library may print as it loads.
         try:
-            marshal.dump(_answer(*sys.argv[1:]), output)
+            output.write(ANSWER + marshal.dumps(_answer(*sys.argv[1:])))
+            output.flush()
         except Exception as error:
-            os.write(2, f"\n{' '.join(str(error).split())}\n".encode(errors="replace"))
+            cause = " ".join(str(error).split()) or type(error).__name__
+            os.write(2, f"\n{FAILED}{cause}\n".encode(errors="replace"))
             os._exit(1)
     os._exit(0)  # Unloading the library takes longer than the question did.

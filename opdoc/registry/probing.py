@@ -1,11 +1,15 @@
 """Running probe.py, and putting its failures into words."""
 
+import contextlib
 import marshal
+import os
 import re
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from opdoc.errors import OpdocError
@@ -13,75 +17,115 @@ from opdoc.registry import probe
 from opdoc.registry.protos import message_class
 
 TIMEOUT = 120  # Seconds.
+_LOG_TAIL = 16 << 20  # Bytes. A library may print without end.
 
 # Importing TensorFlow registers its test ops and a TensorFlow Lite op, which its native library does not have.
 _IMPORT_ONLY_WRAPPERS = ("python/framework/test_ops.py", "lite/experimental/microfrontend/ops/gen_*.py")
 _IMPORT_ONLY_WITHOUT_WRAPPER = {"ConstructionFails"}
 
 
-class _TensorFlowUnreadable(Exception):
-    """The probe failed, and no custom library is to blame."""
+_REBUILD = "Rebuild it against the installed TensorFlow, with the flags that tf.sysconfig gives"
+_OUT_OF_MEMORY = re.compile(r"failed to map segment|[Cc]annot allocate memory|MemoryError|bad_alloc|[Oo]ut of memory")
+# Stack traces, and what TensorFlow says on every start.
+_NOISE = re.compile(r"\s+@ |\*\*\* |PC: |[IW]\d{4} |[\d:. -]+: [IW] |WARNING: All log|To enable the following")
+
+
+@dataclass(frozen=True)
+class _Failure:
+    status: int | None  # Negative for a signal; None if time ran out.
+    step: str  # The index of the library that was loading; "nothing" after the last; empty before the first.
+    error: str  # What the probe caught, if it lived to say.
+    last_words: str
 
 
 def run_probe(folder: Path, native: Path | None, question: str, libraries: Sequence[Path]) -> list[bytes]:
     """Asks the TensorFlow in `folder`: through its `native` library if it has one, or else by importing it."""
-    try:
-        if native and question != "versions":
-            return _run(["-I", "-S", probe.__file__, "ctypes", native, question], libraries)
-    except _TensorFlowUnreadable:
-        pass  # Importing may still work: the package knows how its platform loads the library.
-    try:
-        answer = _run(["-P", probe.__file__, "import", folder, question], libraries)
-    except _TensorFlowUnreadable as error:
-        raise OpdocError(f"cannot load the TensorFlow in {folder}: {error}. Reinstall it, or pass --ops.") from None
-    return [_without_test_ops(answer[0], folder)] if question == "ops" and not libraries else answer
+    outcome = None
+    if native and question != "versions":
+        outcome = _run(["-I", "-S", probe.__file__, "ctypes", native, question, *libraries])
+    # Unless a library is to blame, importing may still work: the package knows how its platform loads TensorFlow.
+    if outcome is None or (isinstance(outcome, _Failure) and not outcome.step.isdigit()):
+        outcome = _run(["-P", probe.__file__, "import", folder, question, *libraries])
+        if isinstance(outcome, list) and question == "ops" and not libraries:
+            return [_without_test_ops(outcome[0], folder)]
+    if isinstance(outcome, list):
+        return outcome
+    if outcome.step.isdigit():
+        library = libraries[int(outcome.step)]
+        raise OpdocError(f"{library}: {_blame_machine(outcome) or _blame_library(outcome, library)}")
+    beside = f" with {', '.join(map(str, libraries))}" if outcome.step and libraries else ""
+    remedy = "Try each library alone, and rebuild the one at fault." if beside else "Reinstall it, or pass --ops."
+    cause = _blame_machine(outcome) or f"{outcome.error or _ending(outcome)}. {remedy}"
+    raise OpdocError(f"cannot load the TensorFlow in {folder}{beside}: {cause}")
 
 
-def _run(arguments: list[str | Path], libraries: Sequence[Path]) -> list[bytes]:
-    command = [sys.executable, *arguments, *libraries]
-    try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT)
-        if done.returncode == 0 and done.stdout:
-            answer: list[bytes] = marshal.loads(done.stdout)
+def _run(arguments: list[str | Path]) -> list[bytes] | _Failure:
+    # Not pipes: a helper process that a library starts would hold those open after the probe has ended.
+    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+        try:
+            status = subprocess.call(
+                [sys.executable, *arguments], stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, timeout=TIMEOUT
+            )
+        except subprocess.TimeoutExpired:
+            status = None
+        stdout.seek(0)
+        with contextlib.suppress(EOFError, ValueError, TypeError):
+            answer: list[bytes] = marshal.loads(stdout.read().partition(probe.ANSWER)[2])
             return answer
-        log, status = done.stderr, done.returncode
-    except subprocess.TimeoutExpired as expired:
-        log, status = expired.stderr or b"", None
-    _, began, last_step = log.decode(errors="replace").rpartition(f"\n{probe.STEP}")
+        stderr.seek(max(0, stderr.seek(0, os.SEEK_END) - _LOG_TAIL))
+        log = stderr.read(_LOG_TAIL).decode(errors="replace")
+    _, began, last_step = log.rpartition(f"\n{probe.STEP}")
     step, _, said = last_step.partition("\n") if began else ("", "", last_step)
-    cause = _last_words(said)
-    if not step.isdigit():
-        raise _TensorFlowUnreadable(cause or _ending(status))
-    library = libraries[int(step)]
-    raise OpdocError(f"{library}: {_diagnosis(cause.removeprefix(f'{library}: '), status)}")
+    said, _, error = said.partition(f"\n{probe.FAILED}")
+    lines = [line for line in said.splitlines() if line.strip() and not _NOISE.match(line)]
+    last_words = re.sub(r"^[EF]\d{4} .*?\] ", "", lines[-1]) if lines else ""
+    return _Failure(status, step.strip(), _one_line(error.partition("\n")[0]), _one_line(last_words))
 
 
-def _last_words(log: str) -> str:
-    """The last line that is not part of a stack trace, without a log prefix."""
-    lines = [line for line in log.splitlines() if line.strip() and not re.match(r"\s+@ |\*\*\* |PC: ", line)]
-    line = re.sub(r"^[IWEF]\d{4} .*?\] ", "", lines[-1].strip()) if lines else ""
-    return "".join(char if char.isprintable() else "?" for char in line)[:400].rstrip(".")
+def _one_line(text: str) -> str:
+    """Long errors, such as TensorFlow's when it cannot be imported, have the cause in the middle."""
+    text = re.sub(r"^Traceback .*\b(?=\w+Error: )| Failed to load the native TensorFlow runtime.*", "", text)
+    return "".join(char if char.isprintable() else "?" for char in text.strip())[:400].rstrip(".")
 
 
-def _ending(status: int | None) -> str:
-    if status is None:
-        return f"it did not finish loading in {TIMEOUT} seconds"
-    if status < 0:
-        return f"it crashed while loading ({signal.strsignal(-status)})"
-    return f"it ended the process while loading (exit status {status})"
+def _ending(failure: _Failure) -> str:
+    said = failure.last_words and f": {failure.last_words}"
+    if failure.status and failure.status < 0:
+        return f"it crashed while loading ({signal.strsignal(-failure.status)}){said}"
+    return f"it ended the process while loading (exit status {failure.status}){said}"
 
 
-def _diagnosis(cause: str, status: int | None) -> str:
-    rebuild = "Rebuild it against the installed TensorFlow, with the flags that tf.sysconfig gives"
+def _blame_machine(failure: _Failure) -> str:
+    """The cause and remedy, if they are such that nothing need be installed or built again."""
+    said = failure.error or failure.last_words
+    if failure.status is None:
+        suspect = "see what it waits for as it loads" if failure.step.isdigit() else "pass --ops"
+        return f"it did not finish loading in {TIMEOUT} seconds. Try again when the machine is less busy, or {suspect}."
+    if _OUT_OF_MEMORY.search(said):
+        return f"there is not enough memory to load it ({said}). Free some, or raise the limit (`ulimit -v`)."
+    if re.search(r"No space left|File too large|quota exceeded", said):
+        return f"its answer could not be saved ({said}). Make room in {tempfile.gettempdir()}."
+    ended_by = next((one.name for one in signal.Signals if one == -failure.status), "")
+    if ended_by == "SIGKILL":
+        return "it was killed while loading, as happens when memory runs out. Free some, and try again."
+    if ended_by in ("SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGXCPU"):
+        return f"it was stopped from outside while loading ({signal.strsignal(-failure.status)}). Try again."
+    if ended_by == "SIGILL" and not failure.step:
+        return "it uses instructions that this processor lacks. Install a build that suits it, or pass --ops."
+    return ""
+
+
+def _blame_library(failure: _Failure, library: Path) -> str:
+    cause = (failure.error or failure.last_words).removeprefix(f"{library}: ")
     if re.search(r"already (exists|registered)|Op with name", cause):
         return f"it defines an op that is already registered ({cause[:160]}). Rename the op, or drop the duplicate."
-    if status != 1 or not cause:
-        return f"{_ending(status)}{cause and f': {cause}'}. {rebuild}, and check its static initialisers."
     if re.search(r"undefined symbol|[Ss]ymbol not found|version .* not found|libtensorflow\S*: cannot open", cause):
-        return f"it seems built for another TensorFlow or with other flags ({cause}). {rebuild}."
+        return f"it seems built for another TensorFlow or with other flags ({cause}). {_REBUILD}."
+    if not failure.error:
+        return f"{_ending(failure)}. {_REBUILD}, and check its static initialisers."
     if "cannot open shared object" in cause:
         return f"it needs a library that was not found ({cause}). Install that, or add it to LD_LIBRARY_PATH."
-    return f"TensorFlow cannot load it as an op library ({cause}). Check the path. {rebuild}."
+    return f"TensorFlow cannot load it as an op library ({cause}). Check the path. {_REBUILD}."
 
 
 def _without_test_ops(serialized: bytes, folder: Path) -> bytes:

@@ -19,7 +19,7 @@ class Source:
 
     ops: str | None = None  # A file or a version; None for the installed TensorFlow.
     libraries: tuple[Path, ...] = ()
-    api_defs: Path | None = None
+    api_defs: tuple[Path, ...] = ()  # A later one wins.
     only: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
 
@@ -36,13 +36,13 @@ def load_registry(source: Source) -> Registry:
         registry = library_registry(source.libraries)
     else:
         registry = named_registry(INSTALLED if source.ops is None else source.ops)
-    if source.api_defs is not None:
+    for folder in source.api_defs:
         from opdoc.registry.api_defs import with_api_defs, with_prose_of
 
-        if str(source.api_defs) == INSTALLED:
+        if str(folder) == INSTALLED:
             registry = with_prose_of(registry, installed_registry())
         else:
-            registry = with_api_defs(registry, source.api_defs)
+            registry = with_api_defs(registry, folder)
     return registry.select(source.only, source.exclude)
 
 

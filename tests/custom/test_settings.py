@@ -56,7 +56,7 @@ def test_crlf_and_a_bom_change_nothing(project):
 
 def test_a_release_is_not_taken_for_a_path(tmp_path):
     (tmp_path / "s.toml").write_text('[tool.opdoc]\nops = "2.15"\napi-defs = "installed"')
-    assert read_settings(tmp_path / "s.toml") == {"ops": "2.15", "api-defs": "installed"}
+    assert read_settings(tmp_path / "s.toml") == {"ops": "2.15", "api-defs": ["installed"]}
 
 
 @pytest.mark.parametrize(

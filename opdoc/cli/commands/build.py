@@ -25,20 +25,26 @@ def command(
     logo: Path | None,
 ) -> None:
     """Write the bindings, execute every op on the CPU, and build the site that shows the results."""
+    from opdoc.cases import cases_by_op
     from opdoc.cli.conforming import conform
     from opdoc.conformance.plan import Selection
     from opdoc.conformance.results import is_results_file
     from opdoc.conformance.runner import Settings
     from opdoc.docs import build_site
-    from opdoc.docs.site import read_logo
+    from opdoc.docs.build import check_site
+    from opdoc.docs.site import Site
     from opdoc.languages.bindings import write_bindings
-    from opdoc.output import check_folder, check_replaceable
+    from opdoc.output import check_replaceable, refuse_link
+    from opdoc.registry import installed_registry
 
     # What would stop a later step is refused before the first.
+    for name in ("bindings", "conformance.json", "site"):
+        refuse_link(output / name)
     check_replaceable(output / "conformance.json", is_results_file)
-    check_folder(output / "site", ["index.html"])
-    if logo:
-        read_logo(logo)
+    installed_registry()  # TensorFlow executes the ops, even those of --ops.
+    if case_files:
+        cases_by_op(context.registry, case_files)
+    check_site(Site(context, title=title, logo=logo, cases=case_files), output / "site")
 
     count = f"{len(context.registry):,} ops"
     status(f"[1/3] Writing bindings for {count}")

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from opdoc.cli.conforming import conform
-from opdoc.cli.options import PATH, CommaList, cases_option, complete_op, context_options, language_option
+from opdoc.cli.options import PATH, cases_option, complete_op, context_options, language_option, list_option
 from opdoc.conformance.plan import Selection
 from opdoc.conformance.runner import RUNNABLE_LANGUAGES, Settings
 from opdoc.conformance.supervisor import Limits
@@ -29,19 +29,19 @@ def _shard(ctx: click.Context, param: click.Parameter, text: str) -> tuple[int, 
 
 @click.command(epilog=_EXAMPLES)
 @click.argument("patterns", metavar="[GLOB]...", nargs=-1, shell_complete=complete_op)
-@click.option(
+@list_option(
     "--device",
     "devices",
-    type=CommaList(list(DEVICES)),
+    choices=list(DEVICES),
     default=BASELINE.name,
     metavar="D,D",
     help=f"Any of {', '.join(DEVICES)}.  [default: {BASELINE.name}]",
 )
 @click.option("--tpu-python", type=PATH, metavar="PATH", help="The interpreter that `opdoc tpu-env` makes.")
 @language_option("python", RUNNABLE_LANGUAGES)
-@click.option(
+@list_option(
     "--dtypes",
-    type=CommaList([dtype.name for dtype in DType if dtype is not DType.invalid]),
+    choices=[dtype.name for dtype in DType if dtype is not DType.invalid],
     metavar="all|T,T",
     help="Repeat cases for these dtypes, where the op allows them.",
 )
@@ -67,7 +67,7 @@ def command(
     devices: tuple[str, ...],
     tpu_python: Path | None,
     languages: tuple[str, ...],
-    dtypes: tuple[str, ...] | None,
+    dtypes: tuple[str, ...],
     names: tuple[str, ...],
     case_files: tuple[Path, ...],
     known_faults: tuple[Path, ...],
@@ -82,7 +82,7 @@ def command(
     results = conform(
         replace(context, registry=context.registry.select(patterns)),
         Settings(devices, languages, Limits(timeout, memory, workers), known_faults, tpu_python=tpu_python),
-        Selection(case_files, names, dtypes or (), shard),
+        Selection(case_files, names, dtypes, shard),
         json_file,
         junit_file,
     )

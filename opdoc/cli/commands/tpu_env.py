@@ -30,9 +30,10 @@ def command(folder: Path, release: str, hardware: bool) -> None:
         raise OpdocError(f"{folder}: holds files that opdoc did not write. Give a new folder.")
     python = folder.absolute() / "bin" / "python"
     uv = shutil.which("uv")
-    pip = [str(python), "-m", "pip", "install", "--no-warn-conflicts"]  # It would report libtpu's absence as an error.
+    pip = [str(python), "-P", "-m", "pip", "install", "--no-warn-conflicts"]  # It would warn that libtpu is absent.
     install = [uv, "pip", "install", "--python", str(python)] if uv else pip
-    _run([sys.executable, "-m", "venv", "--prompt", _OURS, *["--without-pip"] * bool(uv), str(folder.absolute())])
+    venv = [sys.executable, "-P", "-m", "venv", "--prompt", _OURS]  # -P: import nothing from the working folder.
+    _run([*venv, *["--without-pip"] * bool(uv), str(folder.absolute())])
     status(f"Installing {DISTRIBUTION} {release} in {folder}")
     _run([*install, "--no-deps", f"{DISTRIBUTION}=={release}"])
     # libclang serves only TensorFlow's own build.
