@@ -10,7 +10,8 @@ from typing import NamedTuple
 from opdoc.cache import cached, fingerprint
 from opdoc.registry import Registry
 from opdoc.registry.bundled import RELEASES, release_key
-from opdoc.versions import Change, Kind, release_changes, release_of, release_registry, releases
+from opdoc.versions import Change, Kind, release_changes, release_of, releases
+from opdoc.versions.history import first_releases
 
 
 class Event(NamedTuple):
@@ -25,12 +26,12 @@ class History:
         own = None if registry.libraries else release_of(registry.tensorflow)
         self.releases = [release for release in releases() if own and release_key(release) <= release_key(own)]
         self.changes: dict[str, list[Change]] = {}  # The newest release first.
-        self._oldest: dict[str, list[str]] = {}  # The oldest release's ops, with their attrs.
+        self._first_releases = first_releases(self.releases[-1]) if self.releases else {}
         self._events: dict[str, list[Event]] = defaultdict(list)
         if self.releases:
             # Cached because all the releases, once loaded, would be a third of every process's memory.
             sources = (Path(__file__), Path(inspect.getfile(Change)), *sorted(RELEASES.iterdir()))
-            self._oldest, stored = json.loads(cached(f"history-{fingerprint(*sources)}", _timeline))
+            stored = json.loads(cached(f"history-{fingerprint(*sources)}", _changes_as_json))
             for release in reversed(self.releases[1:]):
                 self.changes[release] = [replace(Change(**one), kind=Kind(one["kind"])) for one in stored[release]]
                 for change in self.changes[release]:
@@ -42,14 +43,11 @@ class History:
 
     def since(self, op: str, attr: str = "") -> str:
         """Such as "2.16" or "2.12 or earlier"; empty if no release up to the registry's has it."""
-        for release, change in self.events(op):
-            if change.kind is Kind.OP_ADDED or (change.kind is Kind.ATTR_ADDED and change.member == attr):
-                return release
-        is_in_oldest = op in self._oldest and (not attr or attr in self._oldest[op])
-        return f"{self.releases[0]} or earlier" if is_in_oldest else ""
+        release = self._first_releases.get(op, {}).get(attr, "")
+        return f"{release} or earlier" if release and release == self.releases[0] else release
 
 
-def _timeline() -> bytes:
-    oldest = {op.name: list(op.attrs_by_name) for op in release_registry(releases()[0]).values()}
-    changes = {release: list(map(vars, release_changes(release).changes)) for release in releases()[1:]}
-    return json.dumps([oldest, changes]).encode()
+def _changes_as_json() -> bytes:
+    return json.dumps(
+        {release: list(map(vars, release_changes(release).changes)) for release in releases()[1:]}
+    ).encode()

@@ -1,16 +1,30 @@
 """The bundled releases, seen as a timeline."""
 
+import json
+from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 
+from opdoc.cache import cached, fingerprint
 from opdoc.model import Op
-from opdoc.registry import Registry
-from opdoc.registry.bundled import release_registry, releases
+from opdoc.registry.bundled import RELEASES, release_key, release_registry, releases
 from opdoc.versions.changes import Diff, compare
 
 
 def since(op: str, attr: str | None = None) -> str | None:
     """The release from which `op`, or its `attr`, has existed without a gap; None if no bundled release has it."""
-    return _first_releases().get((op, attr))
+    return first_releases(releases()[-1]).get(op, {}).get(attr or "")
+
+
+@cache
+def first_releases(newest: str) -> Mapping[str, Mapping[str, str]]:
+    """`since` for every op and attr, as seen from the release `newest`: by op, then by attr, with "" for the op."""
+    # Cached on disk because all the releases, once loaded, would be a third of the site builder's memory.
+    key = f"first-releases-{newest}-{fingerprint(Path(__file__), *sorted(RELEASES.iterdir()))}"
+    found: dict[str, dict[str, str]] = json.loads(
+        cached(key, lambda: json.dumps(_find_first_releases(newest)).encode())
+    )
+    return found
 
 
 def until(op: str) -> str | None:
@@ -32,18 +46,13 @@ def release_changes(release: str) -> Diff:
     return compare(release_registry(releases()[max(releases().index(release) - 1, 0)]), new)
 
 
-@cache
-def _first_releases() -> dict[tuple[str, str | None], str]:
-    first: dict[tuple[str, str | None], str] = {}
-    before: Registry | None = None
-    for release in releases():
+def _find_first_releases(newest: str) -> dict[str, dict[str, str]]:
+    first: dict[str, dict[str, str]] = {}
+    before: dict[str, list[str]] = {}
+    for release in (one for one in releases() if release_key(one) <= release_key(newest)):
         registry = release_registry(release)
-        for name in registry:
-            op_def = registry.op_def(name)
-            previous = before.op_def(name) if before and name in before else None
-            if previous is None or previous != op_def:
-                known = set() if previous is None else {None, *(attr.name for attr in previous.attr)}
-                for attr in {None, *(attr.name for attr in op_def.attr)} - known:
-                    first[name, attr] = release
-        before = registry
+        members = {name: ["", *(attr.name for attr in registry.op_def(name).attr)] for name in registry}
+        for name, own in members.items():
+            first.setdefault(name, {}).update({one: release for one in own if one not in before.get(name, ())})
+        before = members
     return first

@@ -8,7 +8,7 @@ from opdoc.docs import build_site
 from opdoc.docs.history import History
 from opdoc.languages.base import Context
 from opdoc.registry import Source, load_registry
-from opdoc.versions import release_registry, releases, since
+from opdoc.versions import release_registry, releases
 from tests.awkward_ops import awkward_op_list
 from tests.docs.support import code_blocks, dead_links, marks, read, text_of
 from tests.support import AWKWARD, opdoc
@@ -27,12 +27,14 @@ def test_an_older_release_shows_its_own_ops_and_no_later_history(tmp_path):
     assert sorted(file.stem for file in (tmp_path / "releases").iterdir()) == ["2.13", "2.14", "2.15", "index"]
 
 
-def test_since_agrees_with_the_releases_for_every_op_and_attr():
-    registry = release_registry(releases()[-1])
-    history = History(registry)
-    for op in registry.values():
+def test_since_is_the_start_of_an_unbroken_run_of_releases():
+    known = releases()[: releases().index("2.20") + 1]
+    history = History(release_registry("2.20"))
+    for op in release_registry("2.20").values():
+        versions = [release_registry(release).get(op.name) for release in known]
         for attr in ("", *op.attrs_by_name):
-            assert history.since(op.name, attr).removesuffix(" or earlier") == since(op.name, attr or None)
+            gaps = [at for at, one in enumerate(versions) if not one or (attr and attr not in one.attrs_by_name)]
+            assert history.since(op.name, attr) == (known[gaps[-1] + 1] if gaps else f"{known[0]} or earlier")
 
 
 def test_the_emgu_dialect_shows_the_published_form(tmp_path):
