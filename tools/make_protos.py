@@ -1,4 +1,4 @@
-"""A maintainer's script that makes data/protos.binpb from the installed TensorFlow."""
+"""Makes opdoc/registry/data/protos.binpb from the installed TensorFlow."""
 
 import importlib
 from typing import Any

@@ -1,6 +1,6 @@
 """TensorFlow's message types without TensorFlow: importing its `_pb2` modules would import all of it.
 
-data/protos.binpb is a FileDescriptorSet that `python -m opdoc.registry.make_protos` makes from the installed wheel.
+data/protos.binpb is a FileDescriptorSet that `python -m tools.make_protos` makes from the installed wheel.
 """
 
 from functools import cache
