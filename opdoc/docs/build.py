@@ -30,7 +30,7 @@ def check_site(site: Site, folder: Path) -> None:
 
 def _render(site: Site, label: str, total: int | None) -> dict[str, bytes]:
     op_pages = OpPages(site)
-    with parallel.started(op_pages, list(site.registry)) as rendered:
+    with parallel.map_in_workers(op_pages, list(site.registry)) as rendered:
         return _run_sphinx(Reference(op_pages, track(rendered, label, total)))
 
 

@@ -28,6 +28,10 @@ class Bar:
     def executed(self) -> int:
         return sum(self.counts.get(state, 0) for state in ("proven", "lowered", "mixed"))
 
+    def percent(self, kind: str, scale: int) -> str:
+        """The width of one kind's part of the bar, where `scale` ops would fill it."""
+        return f"{100 * self.counts[kind] / scale:.2f}"
+
 
 class Dashboard:
     def __init__(self, site: Site, entries: Mapping[str, Entry]) -> None:
@@ -45,8 +49,8 @@ class Dashboard:
             family: [_by_state(title, map(entries.__getitem__, names), device) for device, title in devices.items()]
             for family, names in site.families.items()
         }
-        proven = Counter(pair for entry in entries.values() for pair in _pairs(entry.proven_dtypes))
-        working = Counter(pair for entry in entries.values() for pair in _pairs(entry.working_dtypes))
+        proven = Counter(pair for entry in entries.values() for pair in _device_dtype_pairs(entry.proven_dtypes))
+        working = Counter(pair for entry in entries.values() for pair in _device_dtype_pairs(entry.working_dtypes))
         self.dtypes = {
             dtype.name: [_dtype_bar(device, proven[device, dtype], working[device, dtype]) for device in devices]
             for dtype in DTYPE_ORDER
@@ -58,13 +62,13 @@ class Dashboard:
         for row in results:
             if is_failure(row):
                 alike[not row.is_finding, row.op, row.device, row.status].append(row)
-        self.failure_count = len(alike)
         self.failures = [alike[key] for key in sorted(alike)[:_MOST_FAILURES]]
+        self.unlisted_failures = len(alike) - len(self.failures)
         self.is_interrupted = any(run.interrupted for run in site.runs)
         self.tpu_tensorflow = ", ".join(sorted({run.tpu_tensorflow for run in site.runs} - {""}))
 
 
-def _pairs(dtypes: Mapping[str, Iterable[object]]) -> list[tuple[str, object]]:
+def _device_dtype_pairs(dtypes: Mapping[str, Iterable[object]]) -> list[tuple[str, object]]:
     return [(device, dtype) for device, own in dtypes.items() for dtype in own]
 
 
@@ -78,7 +82,7 @@ def _binding_states(entries: Iterable[Entry], language: str) -> list[str]:
 
 
 def _by_state(title: str, entries: Iterable[Entry], device: str) -> Bar:
-    return _bar(title, (entry.verdicts[device].state for entry in entries), STATES)
+    return _bar(title, (entry.marks[device].state for entry in entries), STATES)
 
 
 def _by_evidence(device: str, results: Sequence[Result]) -> Bar:

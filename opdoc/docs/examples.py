@@ -11,7 +11,7 @@ from opdoc.cases.kit import Case
 from opdoc.conformance.results import Result
 from opdoc.docs.highlight import highlight
 from opdoc.docs.site import Site
-from opdoc.docs.support import Verdict, is_failure
+from opdoc.docs.support import Mark, is_failure
 from opdoc.languages.base import Language
 from opdoc.model.devices import BASELINE
 from opdoc.model.program import Program
@@ -21,7 +21,7 @@ from opdoc.model.program import Program
 class Listing:
     language: Language
     code: Markup
-    verdict: Verdict  # Of this very text. Its note is the whole caption.
+    mark: Mark  # For this language's text of the example. Its note is the whole caption.
 
 
 @dataclass(frozen=True)
@@ -57,23 +57,23 @@ class Examples:
     def _listings(self, program: Program, rows: Sequence[Result]) -> list[Listing]:
         on_cpu = {row.language: row for row in rows if row.device == BASELINE.name}
         return [
-            Listing(target, highlight(target.example(program), target.lexer), _verdict(target, on_cpu.get(target.name)))
+            Listing(target, highlight(target.example(program), target.lexer), _mark(target, on_cpu.get(target.name)))
             for target in self._languages
         ]
 
 
-def _verdict(language: Language, row: Result | None) -> Verdict:
+def _mark(language: Language, row: Result | None) -> Mark:
     if not language.is_compiled_by_opdoc:
-        return Verdict("unknown", "Not compiled")
+        return Mark("unknown", "Not compiled")
     if row is None or row.status == "skipped":
-        return Verdict("unknown", "Not run in these results")
+        return Mark("unknown", "Not run in these results")
     if is_failure(row):
-        return Verdict("failing", "Fails on the CPU")
+        return Mark("failing", "Fails on the CPU")
     if row.status == "unsupported":
-        return Verdict("unsupported", "Unsupported on the CPU")
+        return Mark("unsupported", "Unsupported on the CPU")
     if row.refusal:
-        return Verdict("proven", "Refused, as it should be")
-    return Verdict("proven", "Ran and passed") if row.is_executed else Verdict("built", "Built, not run")
+        return Mark("proven", "Refused, as it should be")
+    return Mark("proven", "Ran and passed") if row.is_executed else Mark("built", "Built, not run")
 
 
 def _outputs(program: Program, rows: Sequence[Result]) -> list[tuple[str, str]]:

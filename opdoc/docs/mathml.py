@@ -6,10 +6,12 @@ from functools import cache
 from xml.etree.ElementTree import Element
 
 # The converter passes \href, \style and \class through, and leaves text unescaped, so only its tree is trusted.
-_ELEMENTS = re.compile("m(i|n|o|row|text|space|frac|sqrt|root|sub|sup|subsup|under|over|underover|table|tr|td|style)")
-_ATTRIBUTES = re.compile("accent|columnalign|displaystyle|fence|form|linethickness|mathvariant|stretchy|width")
+_SAFE_ELEMENTS = re.compile(
+    "m(i|n|o|row|text|space|frac|sqrt|root|sub|sup|subsup|under|over|underover|table|tr|td|style)"
+)
+_SAFE_ATTRIBUTES = re.compile("accent|columnalign|displaystyle|fence|form|linethickness|mathvariant|stretchy|width")
 _MACRO = re.compile(r"\\(def|let|(re)?new(command|environment)|DeclareMathOperator)")  # These can expand without end.
-_FITS_A_PHONE = 28  # Characters of TeX.
+_LONGEST_UNSCROLLED = 28  # Characters of TeX that fit a phone's screen.
 
 
 @cache
@@ -25,17 +27,17 @@ def mathml(tex: str, *, is_display: bool) -> str:
     if not content:
         return f"<code>{html.escape(tex)}</code>"
     math = f'<math display="{display}" alttext="{html.escape(tex)}">{content}</math>'
-    if is_display or len(tex) > _FITS_A_PHONE:  # MathML does not wrap, so it has to scroll.
+    if is_display or len(tex) > _LONGEST_UNSCROLLED:  # MathML does not wrap, so it has to scroll.
         return f'<span class="equation {display}" tabindex="0">{math}</span>'
     return math
 
 
 def _serialize(element: Element) -> str:
-    tag = element.tag if _ELEMENTS.fullmatch(element.tag) else "mrow"
+    tag = element.tag if _SAFE_ELEMENTS.fullmatch(element.tag) else "mrow"
     text = html.unescape(element.text or "")
     if tag == "mi" and text == "&":  # An alignment mark outside a table.
         return "<mrow></mrow>"
     attributes = "".join(
-        f' {name}="{html.escape(value)}"' for name, value in element.items() if _ATTRIBUTES.fullmatch(name)
+        f' {name}="{html.escape(value)}"' for name, value in element.items() if _SAFE_ATTRIBUTES.fullmatch(name)
     )
     return f"<{tag}{attributes}>{html.escape(text)}{''.join(map(_serialize, element))}</{tag}>"

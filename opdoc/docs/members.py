@@ -13,7 +13,7 @@ from opdoc.languages.base import Language, Member
 from opdoc.model import Arg, Attr, AttrKind, Op
 from opdoc.text.facts import value_text
 
-_FEW_DTYPES = 4  # As many as a tensor's row repeats from its type attr.
+_MOST_DTYPES_REPEATED = 4  # A tensor's row lists its type attr's dtypes only if there are no more than this.
 
 
 @dataclass(frozen=True)
@@ -64,37 +64,37 @@ def _spellings(name: str, members: Mapping[str, Mapping[str, Member]]) -> dict[M
 
 def _arg_facts(op: Op, arg: Arg) -> list[tuple[str, Markup]]:
     if arg.dtype:
-        facts = [("Type", _codes(arg.dtype.name))]
+        facts = [("Type", _code_elements(arg.dtype.name))]
     else:
         attr = op.attrs_by_name[arg.type_attr or arg.type_list_attr]
         facts = [("Types" if attr.is_list else "Type", _attr_link(attr.name))]
-        facts += [("Allowed", _allowed(attr))] if 0 < len(attr.allowed) <= _FEW_DTYPES else []
+        facts += [("Allowed", _allowed(attr))] if 0 < len(attr.allowed) <= _MOST_DTYPES_REPEATED else []
     if arg.number_attr:
         facts.append(("Length", _attr_link(arg.number_attr)))
     if arg.is_list and (minimum := op.attrs_by_name[arg.number_attr or arg.type_list_attr].minimum):
-        facts.append(("Minimum length", _codes(str(minimum))))
+        facts.append(("Minimum length", _code_elements(str(minimum))))
     return facts + [("Passed by", Markup("reference"))] * arg.is_ref
 
 
 def _attr_facts(op: Op, attr: Attr) -> list[tuple[str, Markup]]:
     facts = []
     if sources := [arg.name for arg in op.inputs if attr.name in arg.attr_names]:
-        facts.append(("Inferred from", _codes(*sources)))
+        facts.append(("Inferred from", _code_elements(*sources)))
     if attr.default is not None:
-        facts.append(("Default", _codes(value_text(attr.default))))
+        facts.append(("Default", _code_elements(value_text(attr.default))))
     if attr.allowed or attr.kind is AttrKind.TYPE:
         facts.append(("Allowed", _allowed(attr) if attr.allowed else Markup("any dtype")))
     if attr.minimum is not None:
-        facts.append(("Minimum length" if attr.is_list else "Minimum", _codes(str(attr.minimum))))
+        facts.append(("Minimum length" if attr.is_list else "Minimum", _code_elements(str(attr.minimum))))
     return facts
 
 
 def _allowed(attr: Attr) -> Markup:
-    return _codes(*map(value_text, dtypes_of(attr) if attr.kind is AttrKind.TYPE else attr.allowed))
+    return _code_elements(*map(value_text, dtypes_of(attr) if attr.kind is AttrKind.TYPE else attr.allowed))
 
 
 @cache
-def _codes(*texts: str) -> Markup:
+def _code_elements(*texts: str) -> Markup:
     return Markup(" ".join(f"<code>{escape(text)}</code>" for text in texts))
 
 

@@ -14,7 +14,7 @@ from opdoc.docs.java_class import JavaClasses
 from opdoc.docs.members import member_tables
 from opdoc.docs.prose import Prose, plain_text
 from opdoc.docs.site import Site
-from opdoc.docs.support import OpSupport, Verdict, dtypes_of, is_failure
+from opdoc.docs.support import Mark, OpSupport, dtypes_of, is_failure
 from opdoc.model import DType, Op
 from opdoc.model.devices import DEVICES
 from opdoc.text.facts import removal_notice
@@ -24,7 +24,7 @@ _WORKING = (*_PROVEN, "registered")
 _WORD_START = re.compile("(?<=.)(?=[A-Z][a-z])")
 _LONGEST_UNBROKEN = 22
 _MOST_RELATED = 24
-_MOST_CASES = 8  # Named in one remark.
+_MOST_CASES = 8  # How many cases one remark names.
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ class Entry:
     name: str
     summary: Markup
     status: str  # "current", "deprecated" or "removed".
-    verdicts: Mapping[str, Verdict]  # By device.
-    bindings: Mapping[str, Verdict]  # By language.
+    marks: Mapping[str, Mark]  # By device.
+    bindings: Mapping[str, Mark]  # By language.
     dtypes: frozenset[DType]  # What the op's data may be: see `_main_dtypes`.
     working_dtypes: Mapping[str, frozenset[DType]]  # For each device that the op works on, those that it has there.
     proven_dtypes: Mapping[str, frozenset[DType]]
@@ -43,7 +43,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Remark:
-    """Cases that did not simply pass, for one reason."""
+    """Cases that failed, were refused or did not run, all for the same reason."""
 
     status: str
     is_failure: bool
@@ -69,7 +69,7 @@ class OpPages:
             "op.html",
             site.pages[name],
             op=op,
-            heading_text=_breakable(name),
+            heading_text=_with_line_break_hints(name),
             family=site.family_of[name],
             summary=prose.line(op.summary),
             summary_text=plain_text(summary),
@@ -98,7 +98,7 @@ class OpPages:
         return self.site.link(replacement).join([before, *after] if after else [f"{text} See ", "."])
 
     def _since(self, op: str, attr: str) -> Markup:
-        """An attr that is newer than its op stands out."""
+        """The release that added the attr, as HTML. It is highlighted if the attr is newer than its op."""
         release = self.site.history.since(op, attr)
         if release and release != self.site.history.since(op):
             return Markup(f'<a class="tag new" href="../releases/{release}.html">{release}</a>')
@@ -120,8 +120,8 @@ class OpPages:
         return remarks
 
 
-def _breakable(name: str) -> Markup:
-    """A name too long for a phone wraps between its words."""
+def _with_line_break_hints(name: str) -> Markup:
+    """Lets a name that is too long for a phone's screen wrap between its words."""
     return Markup("<wbr>").join(_WORD_START.split(name) if len(name) > _LONGEST_UNBROKEN else [name])
 
 
@@ -130,16 +130,16 @@ def _entry(op: Op, summary: Markup, support: OpSupport) -> Entry:
 
     def dtypes_in(states: Sequence[str], without_attr: frozenset[DType]) -> dict[str, frozenset[DType]]:
         if not attr:
-            return {device: without_attr for device, verdict in support.overall.items() if verdict.state in states}
+            return {device: without_attr for device, mark in support.overall.items() if mark.state in states}
         return {
             device: frozenset(
                 dtype
                 for row in support.rows
-                if row.attr == attr and row.verdicts[column].state in states
+                if row.attr == attr and row.marks[column].state in states
                 for dtype in row.dtypes
             )
-            for column, (device, verdict) in enumerate(support.overall.items())
-            if verdict.state in states
+            for column, (device, mark) in enumerate(support.overall.items())
+            if mark.state in states
         }
 
     status = "removed" if op.is_removed else "deprecated" if op.deprecation else "current"
@@ -166,5 +166,5 @@ def _main_dtypes(op: Op) -> tuple[str, frozenset[DType]]:
 
 
 def _fixed_dtypes(op: Op) -> frozenset[DType]:
-    """All that a pass proves of an op with no type attr: results do not record a list of types."""
+    """The dtypes that the OpDef fixes. With no type attr a pass proves only these: results omit lists of types."""
     return frozenset(arg.dtype for arg in (*op.inputs, *op.outputs) if arg.dtype)

@@ -31,7 +31,7 @@ def overview_pages(site: Site, entries: Entries) -> Iterator[tuple[str, str]]:
         current_first = sorted(names, key=lambda name: entries[name].status != "current")
         yield page("family.html", f"families/{family.slug}", family=family, names=current_first)
     if site.history.changes:
-        releases = {release: _release(site, changes) for release, changes in site.history.changes.items()}
+        releases = {release: _release_summary(site, changes) for release, changes in site.history.changes.items()}
         yield page("releases.html", "releases/index", releases=releases)
         for release, changes in releases.items():
             previous = site.history.releases[site.history.releases.index(release) - 1]
@@ -55,7 +55,7 @@ def search_index(site: Site, entries: Entries) -> str:
     return f"window.opdocIndex = {json.dumps(rows, separators=(',', ':'))};\n"
 
 
-def _release(site: Site, changes: Iterable[Change]) -> dict[str, object]:
+def _release_summary(site: Site, changes: Iterable[Change]) -> dict[str, object]:
     line = Prose().line
     selected = [change for change in changes if change.op in site.registry or change.op not in site.registry.whole]
     changed = defaultdict(list)

@@ -19,7 +19,7 @@ _work: Callable[[str], Any]
 
 
 @contextlib.contextmanager
-def started(work: Callable[[str], T], names: Sequence[str]) -> Iterator[Iterable[T]]:
+def map_in_workers(work: Callable[[str], T], names: Sequence[str]) -> Iterator[Iterable[T]]:
     """The result of `work` for each name, in order. Workers start at once, so the caller can do something else."""
     # Workers must inherit what is loaded, and only on Linux is a fork safe.
     workers = (
@@ -28,14 +28,14 @@ def started(work: Callable[[str], T], names: Sequence[str]) -> Iterator[Iterable
     if workers < 2:
         yield map(work, names)
         return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _begin, (work,))
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (work,))
     try:
-        yield pool.map(_call, names, chunksize=_CHUNK)
+        yield pool.map(_do_work, names, chunksize=_CHUNK)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _begin(work: Callable[[str], Any]) -> None:
+def _start_worker(work: Callable[[str], Any]) -> None:
     global _work
     _work = work
     gc.freeze()  # A collection would touch, and so copy, every inherited page.
@@ -51,5 +51,5 @@ def _end_with_parent() -> None:
     os._exit(1)
 
 
-def _call(name: str) -> Any:
+def _do_work(name: str) -> Any:
     return _work(name)

@@ -17,8 +17,8 @@ Linker = Callable[[str, str], str]
 # `MatMul` and `Conv2D` can only be ops, but `Add` and `If` are words unless the sentence says otherwise.
 OP_NAME = re.compile(r"(?<![\w.])([A-Z][a-z]+[A-Z\d]\w*|[A-Z]{2,}[a-z\d]\w*|(?<=[Uu]se )[A-Z]\w+|[A-Z]\w+(?= op))")
 _URL = re.compile(r"""(https?://[^\s<>"]*[^\s<>".,;:)\]'])""")
-_LINE_BREAK = re.compile(rf"(?<=\S)\n(?=[A-Za-z`])(?!{markup.ASSIGNMENT})")  # One that cannot start a new block.
-_WRAPPERS = {
+_LINE_BREAK = re.compile(rf"(?<=\S)\n(?=[A-Za-z`])(?!{markup.ASSIGNMENT})")  # A line break inside a paragraph.
+_HTML_BY_TOKEN = {
     "table_open": '<div class="scroll" tabindex="0"><table>',
     "table_close": "</table></div>",
     "heading_open": "<h3>",  # Whatever their level, they come under a section of the page.
@@ -80,8 +80,8 @@ class Prose:
                 yield f'<a href="{html.escape(str(token.attrs["href"]))}">'
             elif token.type == "ordered_list_open":
                 yield f'<ol start="{int(token.attrs.get("start", 1))}">'
-            elif token.type in _WRAPPERS:
-                yield _WRAPPERS[token.type]
+            elif token.type in _HTML_BY_TOKEN:
+                yield _HTML_BY_TOKEN[token.type]
             elif not token.hidden:
                 yield f"<{'/' * (token.nesting < 0)}{token.tag}>"
 

@@ -1,4 +1,4 @@
-"""The whole reference: the ops' pages, and those that can be made only once the ops' are."""
+"""The whole reference: the ops' pages, and the overviews that are made from them."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -20,7 +20,7 @@ _POPULAR = ("MatMul", "Conv2D", "ConcatV2", "GatherV2", "StridedSlice", "If")
 
 class Reference:
     def __init__(self, op_pages: OpPages, rendered: Iterable[tuple[bytes, Entry]]) -> None:
-        """`rendered` is what `op_pages` gives for each op. It is not touched until it is needed."""
+        """`rendered` is what `op_pages` gives for each op. It is read only when it is needed."""
         self.site: Site = op_pages.site
         self._op_pages = op_pages
         self._rendered = rendered
@@ -67,6 +67,7 @@ class Reference:
     def _introduction(self) -> dict[str, object]:
         site = self.site
         featured, example = self._featured()
+        *titles, last_title = (one.title for one in site.languages)
         return {
             "dashboard": self._dashboard,
             "featured": featured,
@@ -74,6 +75,7 @@ class Reference:
             "signatures": [
                 (one, highlight(one.signature(site.registry[featured]), one.lexer)) for one in site.languages
             ],
+            "language_titles": f"{', '.join(titles)} and {last_title}",
             "popular": [name for name in _POPULAR if name in site.registry],
             "commands": {one.name: first_commands(one) for one in site.languages},
             "requirements": {one.name: Prose().line(one.requirements()) for one in site.languages},

@@ -65,7 +65,9 @@ def _list_ops(app: Sphinx, env: BuildEnvironment) -> None:
     domain.targets.update({name: (page, "") for name, page in site.pages.items()})
 
 
-def _lay_out(app: Sphinx, name: str, template: str, context: dict[str, Any], tree: nodes.document | None) -> None:
+def _add_site_layout(
+    app: Sphinx, name: str, template: str, context: dict[str, Any], tree: nodes.document | None
+) -> None:
     if _FINISHED not in context:
         context[_FINISHED] = _reference(app).document(name, plain_text(context["title"]), context["body"]).encode()
 
@@ -86,7 +88,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.add_builder(MemoryBuilder)
     app.connect("builder-inited", _drop_sphinx_search)
     app.connect("env-updated", _list_ops)
-    app.connect("html-page-context", _lay_out)
+    app.connect("html-page-context", _add_site_layout)
     app.connect("html-collect-pages", _collect_pages)
     app.connect("build-finished", _write_assets)
     return {"version": __version__, "parallel_read_safe": True}

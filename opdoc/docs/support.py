@@ -24,8 +24,10 @@ STATES = {
 _ORDINARY_DTYPES = tuple(dtype for dtype in DType if dtype.is_ordinary)
 
 
-class Verdict(NamedTuple):
-    state: str
+class Mark(NamedTuple):
+    """What a page shows for an op on one device or in one language."""
+
+    state: str  # A key of STATES.
     note: str = ""
 
     @property
@@ -35,18 +37,18 @@ class Verdict(NamedTuple):
 
 @dataclass(frozen=True)
 class DTypeRow:
-    """The values of one type attr that fare alike on every device."""
+    """The values of one type attr that have the same marks on every device."""
 
     attr: str
     dtypes: Sequence[DType]
-    verdicts: Sequence[Verdict]
+    marks: Sequence[Mark]
 
 
 @dataclass(frozen=True)
 class OpSupport:
-    overall: Mapping[str, Verdict]  # By device.
+    overall: Mapping[str, Mark]  # By device.
     rows: Sequence[DTypeRow]
-    bindings: Mapping[str, Verdict]  # By language, on the CPU; only those that have results.
+    bindings: Mapping[str, Mark]  # By language, on the CPU; only those that have results.
     results: Sequence[Result]
 
     @property
@@ -68,26 +70,30 @@ class Support:
 
     def of(self, op: Op) -> OpSupport:
         results = self.results.get(op.name, [])
-        rows = {device: _about_tensorflow([row for row in results if row.device == device]) for device in self.devices}
+        rows = {
+            device: _evidence_for_device([row for row in results if row.device == device]) for device in self.devices
+        }
         kernels = {device: known.of(op.name, device) for device, known in self.kernels.items()}
         overall = {
-            device: _verdict(op, rows[device], bool(kernels[device]) if device in kernels else None)
+            device: _mark(op, rows[device], bool(kernels[device]) if device in kernels else None)
             for device in self.devices
         }
         table: list[DTypeRow] = []
         for attr in op.attrs:
             if attr.type == "type" and self.devices and not op.is_removed:
                 dtypes = dtypes_of(attr)
-                columns = [_column(op, attr.name, dtypes, rows[device], kernels.get(device)) for device in self.devices]
+                columns = [
+                    _marks_by_dtype(op, attr.name, dtypes, rows[device], kernels.get(device)) for device in self.devices
+                ]
                 alike = defaultdict(list)
-                for dtype, *verdicts in zip(dtypes, *columns, strict=True):
-                    alike[tuple(verdicts)].append(dtype)
-                table += (DTypeRow(attr.name, alike[verdicts], verdicts) for verdicts in sorted(alike, key=_rank))
+                for dtype, *marks in zip(dtypes, *columns, strict=True):
+                    alike[tuple(marks)].append(dtype)
+                table += (DTypeRow(attr.name, alike[marks], marks) for marks in sorted(alike, key=_rank))
         by_language = defaultdict(list)
         for row in results:
             if row.device == BASELINE.name:
                 by_language[row.language].append(row)
-        return OpSupport(overall, table, {name: _verdict(op, own, None) for name, own in by_language.items()}, results)
+        return OpSupport(overall, table, {name: _mark(op, own, None) for name, own in by_language.items()}, results)
 
 
 def dtypes_of(attr: Attr) -> list[DType]:
@@ -100,45 +106,45 @@ def is_failure(row: Result) -> bool:
     return row.is_finding or row.status == "known-fault"
 
 
-def _about_tensorflow(rows: list[Result]) -> list[Result]:
+def _evidence_for_device(rows: list[Result]) -> list[Result]:
     """A failure in another language is that binding's, and says nothing of the device."""
     return [row for row in rows if row.language == "python"] or rows
 
 
-def _column(
+def _marks_by_dtype(
     op: Op, attr: str, dtypes: Sequence[DType], rows: Iterable[Result], kernels: Sequence[Kernel] | None
-) -> list[Verdict]:
+) -> list[Mark]:
     by_dtype = defaultdict(list)
     for row in rows:
         by_dtype[row.dtypes.get(attr)].append(row)
     if kernels is None:
-        return [_verdict(op, by_dtype.get(dtype.name, ()), None) for dtype in dtypes]
+        return [_mark(op, by_dtype.get(dtype.name, ()), None) for dtype in dtypes]
     registered = frozenset[DType]().union(*(kernel.get(attr, dtypes) for kernel in kernels))
-    return [_verdict(op, by_dtype.get(dtype.name, ()), dtype in registered) for dtype in dtypes]
+    return [_mark(op, by_dtype.get(dtype.name, ()), dtype in registered) for dtype in dtypes]
 
 
-def _verdict(op: Op, rows: Sequence[Result], has_kernel: bool | None) -> Verdict:
+def _mark(op: Op, rows: Sequence[Result], has_kernel: bool | None) -> Mark:
     if op.is_removed:
-        return Verdict("unsupported", "removed")
+        return Mark("unsupported", "removed")
     if rows:
         passes = [row for row in rows if row.status == "passed" and not row.refusal]
         executed = [row for row in passes if row.is_executed]
         if failures := list(filter(is_failure, rows)):
             cause = next((row.status for row in failures if row.is_finding), "known fault")
-            return Verdict("mixed" if executed else "failing", cause)
+            return Mark("mixed" if executed else "failing", cause)
         if executed and DEVICES[rows[0].device].only_lowers:
-            return Verdict("lowered", "run on the CPU")
+            return Mark("lowered", "run on the CPU")
         if executed:
-            return Verdict("proven", max((row.evidence for row in executed), key=EVIDENCE.index))
+            return Mark("proven", max((row.evidence for row in executed), key=EVIDENCE.index))
         if passes and (has_kernel is None or DEVICES[rows[0].device].only_lowers):
-            return Verdict("built", "not run")
+            return Mark("built", "not run")
         if not passes and has_kernel is not False and any(row.status == "unsupported" for row in rows):
-            return Verdict("unsupported", "refused")
-    return _BY_KERNEL[has_kernel]
+            return Mark("unsupported", "refused")
+    return _MARK_BY_HAS_KERNEL[has_kernel]
 
 
-def _rank(verdicts: Sequence[Verdict]) -> list[int]:
-    return [_STATE_RANKS[verdict.state] for verdict in verdicts]
+def _rank(marks: Sequence[Mark]) -> list[int]:
+    return [_STATE_RANKS[mark.state] for mark in marks]
 
 
 def _dtype_position(dtype: DType) -> tuple[int, bool, str]:
@@ -153,8 +159,8 @@ def _dtype_position(dtype: DType) -> tuple[int, bool, str]:
 
 DTYPE_ORDER = sorted(set(DType) - {DType.invalid}, key=_dtype_position)
 _STATE_RANKS = {state: rank for rank, state in enumerate(STATES)}
-_BY_KERNEL = {
-    True: Verdict("registered", "not run"),
-    False: Verdict("unsupported", "no kernel"),
-    None: Verdict("unknown"),
+_MARK_BY_HAS_KERNEL = {
+    True: Mark("registered", "not run"),
+    False: Mark("unsupported", "no kernel"),
+    None: Mark("unknown"),
 }

@@ -4,8 +4,9 @@
 
     ops.MatMul(a, b, transpose_a=True)
 
-Each does what its namesake in `tf.raw_ops` does. So, unlike in .NET and Java, two `VarHandleOp`s with no `shared_name`
-are one variable, and two eager calls that make a table or a queue with the same attrs give the same one.
+Each does what the function of the same name in `tf.raw_ops` does. So, unlike in .NET and Java, two `VarHandleOp`s with
+no `shared_name` are one variable, and two eager calls that make a table or a queue with the same attrs give the same
+one.
 
 A function is compiled when it is first asked for. `_sources.py` says where its text comes from.
 """

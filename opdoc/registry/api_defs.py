@@ -9,7 +9,7 @@ from google.protobuf.text_encoding import CEscape
 from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE, decode, read_bytes
 from opdoc.registry.catalog import Registry
-from opdoc.registry.files import MessageFile, kind_of_text, named, parse_text, with_plain_newlines
+from opdoc.registry.files import MessageFile, field_pattern, kind_of_text, parse_text, with_plain_newlines
 from opdoc.registry.protos import Message, message_class
 
 MAX_API_DEF_BYTES = 16 * MEGABYTE
@@ -32,7 +32,7 @@ def with_api_defs(registry: Registry, folder: Path) -> Registry:
         name = api_def.graph_op_name
         if name in described and (missing := next(_merge(api_def, described.op_def(name)), None)):
             field, member = missing
-            place = file.place(named(name, "graph_op_name"), named(member))
+            place = file.place(field_pattern(name, "graph_op_name"), field_pattern(member))
             raise OpdocError(f"{place}: op {name!r} has no {field} {member[:80]!r}. Use the name in its OpDef.")
     if not any(api_def.graph_op_name in described for _, api_def in found):
         raise OpdocError(f"{folder}: no ApiDef here describes one of the ops. Check the path, and graph_op_name.")
@@ -46,7 +46,7 @@ def _api_defs(file: MessageFile) -> Iterator[Message]:
         if not name:
             raise OpdocError(f"{file.path}: an op has no graph_op_name. Add it.")
         if name in seen:
-            mention = named(name, "graph_op_name")
+            mention = field_pattern(name, "graph_op_name")
             raise OpdocError(f"{file.place(mention, mention)}: duplicate op {name[:80]!r} in one file. Keep one.")
         seen.add(name)
         yield api_def

@@ -33,13 +33,13 @@ class Registry(Mapping[str, Op]):
         self.graph_version = graph_version
         self.dtypes = dtypes  # The numbers in that TensorFlow's DataType enum; empty if they are not known.
         self.libraries = tuple(libraries)  # The custom-op libraries that define these ops, if any do.
-        self.libraries_name = libraries_name  # That of the one file or folder that is all of them, if there is one.
+        self.libraries_name = libraries_name  # The name of the one file or folder that holds them, if there is one.
         self.origins = dict(origins or {})  # For each custom op, the library that defines it.
         self.is_installed = is_installed  # Whether the installed TensorFlow is the source, or runs the libraries.
         self.prose_from = prose_from  # The TensorFlow version whose prose the ops carry; empty if they carry none.
         self.whole = self  # The registry before any `select`, for names that must not depend on the selection.
-        self._defining = set(self.origins.values())
-        self._op_defs = _public(op_list)
+        self._libraries_with_ops = set(self.origins.values())
+        self._op_defs = _public_op_defs(op_list)
         self._ops: dict[str, Op] = {}
 
     def __getitem__(self, name: str) -> Op:
@@ -73,11 +73,11 @@ class Registry(Mapping[str, Op]):
     def libraries_for(self, name: str) -> list[Path]:
         """What must be loaded to run an op: the library that defines it, and those that hold only kernels."""
         own = self.origins.get(name)
-        return [path for path in self.libraries if path == own or path not in self._defining]
+        return [path for path in self.libraries if path == own or path not in self._libraries_with_ops]
 
     def find(self, spelling: str) -> Op:
         """The op that a person means by `MatMul`, `mat_mul` or `matmul`."""
-        names = self._spelled(spelling)
+        names = self._names_spelled_like(spelling)
         if len(names) > 1:
             raise OpdocError(f"{spelling!r} could be {' or '.join(names)}. Give the exact name.")
         if not names:
@@ -88,8 +88,8 @@ class Registry(Mapping[str, Op]):
         """The names that a glob matches; in any casing, if none matches as typed."""
         return (
             [name for name in self if fnmatch.fnmatchcase(name, pattern)]
-            or self._spelled(pattern)
-            or [name for name in self if fnmatch.fnmatchcase(_folded(name), _folded(pattern))]
+            or self._names_spelled_like(pattern)
+            or [name for name in self if fnmatch.fnmatchcase(_normalized(name), _normalized(pattern))]
         )
 
     def select(self, only: Sequence[str] = (), exclude: Sequence[str] = ()) -> Self:
@@ -112,26 +112,29 @@ class Registry(Mapping[str, Op]):
 
     def editable_copy(self) -> "Registry":
         """A copy of the whole registry, whose `op_def`s may be edited until an op is asked for."""
-        twin = copy(self.whole)
-        twin.op_list = deepcopy(self.op_list)
-        twin.whole, twin._op_defs, twin._ops = twin, _public(twin.op_list), {}
-        return twin
+        duplicate = copy(self.whole)
+        duplicate.op_list = deepcopy(self.op_list)
+        duplicate.whole, duplicate._op_defs, duplicate._ops = duplicate, _public_op_defs(duplicate.op_list), {}
+        return duplicate
 
-    def _spelled(self, spelling: str) -> list[str]:
-        wanted = _folded(spelling)
-        return [spelling] if spelling in self else [name for name in self if _folded(name) == wanted]
+    def _names_spelled_like(self, spelling: str) -> list[str]:
+        wanted = _normalized(spelling)
+        return [spelling] if spelling in self else [name for name in self if _normalized(name) == wanted]
 
     def _suggestion(self, spelling: str) -> str:
         import difflib
 
-        by_folded = {_folded(name): name for name in self}
-        near = [by_folded[match] for match in difflib.get_close_matches(_folded(spelling), by_folded, n=4, cutoff=0.7)]
+        by_normalized = {_normalized(name): name for name in self}
+        near = [
+            by_normalized[match]
+            for match in difflib.get_close_matches(_normalized(spelling), by_normalized, n=4, cutoff=0.7)
+        ]
         return f"Did you mean {', '.join(near)}?" if near else "`opdoc list` shows the names."
 
 
-def _public(op_list: Message) -> dict[str, Message]:
+def _public_op_defs(op_list: Message) -> dict[str, Message]:
     return dict(sorted({op.name: op for op in op_list.op if not op.name.startswith("_")}.items()))
 
 
-def _folded(name: str) -> str:
+def _normalized(name: str) -> str:
     return name.replace("_", "").replace(">", "").lower()

@@ -64,7 +64,7 @@ class MessageFile:
         return f"{self.path}:{line}" if position else str(self.path)
 
 
-def named(name: str, field: str = "name") -> str:
+def field_pattern(name: str, field: str = "name") -> str:
     """A pattern for `field: "name"` in text, for `MessageFile.place`."""
     closing = "" if name[400:] else "[\"']"
     return rf"""\b{field}\s*:\s*["']{re.escape(name[:400])}{closing}"""

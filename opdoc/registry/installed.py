@@ -1,4 +1,4 @@
-"""The installed TensorFlow, found and questioned without importing it."""
+"""The installed TensorFlow, found and inspected without importing it."""
 
 import contextlib
 import importlib.util
@@ -57,12 +57,12 @@ class TensorFlow:
         return ()
 
     def key(self, *files: Path) -> str:
-        """A cache key that changes with this TensorFlow, with the code that questions it, and with `files`."""
+        """A cache key that changes with this TensorFlow, with the code that inspects it, and with `files`."""
         ours = (_HERE / name for name in ("probe.py", "probing.py", "summaries.py", "wrappers.py"))
         return fingerprint(self.folder / "__init__.py", *self.native_libraries, *ours, *files)
 
     def ask(self, question: str, libraries: Sequence[Path] = ()) -> list[bytes]:
-        """The answer of probe.py, which runs apart so that TensorFlow's memory and crashes stay out of opdoc."""
+        """The answer of probe.py, which runs in a child process to keep TensorFlow's memory and crashes out."""
         from opdoc.registry.probing import run_probe
 
         return run_probe(self.folder, self.library if self.native_libraries else None, question, libraries)

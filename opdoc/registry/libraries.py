@@ -11,7 +11,7 @@ from opdoc.inputs import read_at_most
 from opdoc.registry.catalog import Registry
 from opdoc.registry.installed import installed_tensorflow
 from opdoc.registry.protos import message_class
-from opdoc.registry.summaries import rejoined
+from opdoc.registry.summaries import with_whole_first_sentence
 
 _LIBRARY_NAME = re.compile(r".*\.(so(\.\d+)*|dylib|dll)")
 _SYMBOL_TABLE_BYTES = 8 << 20  # Exported names come near the start of a shared library.
@@ -20,14 +20,16 @@ _SYMBOL_TABLE_BYTES = 8 << 20  # Exported names come near the start of a shared 
 def library_registry(paths: Sequence[Path]) -> Registry:
     """The ops of the libraries at `paths`, loaded in that order. A folder stands for the op libraries under it."""
     # Links are resolved so that one library under two names is loaded once.
-    libraries = list({library.resolve(): library.absolute() for path in paths for library in _found(path)}.values())
+    libraries = list(
+        {library.resolve(): library.absolute() for path in paths for library in _libraries_at(path)}.values()
+    )
     named = {path.resolve() for path in paths}
     tensorflow = installed_tensorflow()
     op_list = message_class("OpList")()
     origins = {}
     for library, serialized in zip(libraries, tensorflow.ask_cached("ops", libraries), strict=True):
         for op_def in op_list.FromString(serialized).op:
-            op_def.summary, op_def.description = rejoined(op_def.summary, op_def.description)
+            op_def.summary, op_def.description = with_whole_first_sentence(op_def.summary, op_def.description)
             op_list.op.append(op_def)
             origins[op_def.name] = library
     kept = [library for library in libraries if library.resolve() in named or library in origins.values()]
@@ -37,7 +39,7 @@ def library_registry(paths: Sequence[Path]) -> Registry:
         graph_version=tensorflow.graph_version,
         dtypes=tensorflow.dtypes,
         libraries=kept,
-        libraries_name=kept[0].name if len(kept) == 1 else _only_name(paths),
+        libraries_name=kept[0].name if len(kept) == 1 else _sole_name(paths),
         origins=origins,
         is_installed=True,
     )
@@ -47,9 +49,11 @@ def library_registry(paths: Sequence[Path]) -> Registry:
             " has already. Give the library that holds the REGISTER_OP calls."
         )
     # TensorFlow passes over an op that is registered twice, and then cannot choose between its kernels.
-    idle = [library for library in registry.libraries if library not in origins.values()]
-    if idle and (repeated := _with_repeated_kernels(registry)):
-        raise OpdocError(f"{idle[0]}: it adds no op, and repeats a kernel of {repeated[0]}. Give only one copy of it.")
+    without_ops = [library for library in registry.libraries if library not in origins.values()]
+    if without_ops and (repeated := _ops_with_repeated_kernels(registry)):
+        raise OpdocError(
+            f"{without_ops[0]}: it adds no op, and repeats a kernel of {repeated[0]}. Give only one copy of it."
+        )
     for name in registry:
         try:
             registry[name]
@@ -58,13 +62,13 @@ def library_registry(paths: Sequence[Path]) -> Registry:
     return registry
 
 
-def _only_name(paths: Sequence[Path]) -> str:
-    """Empty if there are several. A link keeps the name that the user knows it by, and `.` gets its own."""
+def _sole_name(paths: Sequence[Path]) -> str:
+    """The name of the one file or folder given; empty if there are several. A link is not followed, and `.` is."""
     names = {os.path.basename(os.path.abspath(path)) for path in paths}
     return names.pop() if len(names) == 1 else ""
 
 
-def _with_repeated_kernels(registry: Registry) -> list[str]:
+def _ops_with_repeated_kernels(registry: Registry) -> list[str]:
     (serialized,) = installed_tensorflow().ask_cached("kernels", registry.libraries)
     kernels = (kernel for kernel in message_class("KernelList").FromString(serialized).kernel if kernel.op in registry)
     counts = Counter((kernel.op, kernel.SerializeToString()) for kernel in kernels)
@@ -80,7 +84,7 @@ def _is_python_extension(file: Path) -> bool:
     return f"PyInit_{file.name.partition('.')[0]}".encode() in read_at_most(file, _SYMBOL_TABLE_BYTES)
 
 
-def _found(path: Path) -> Iterator[Path]:
+def _libraries_at(path: Path) -> Iterator[Path]:
     try:
         if not path.is_dir():
             path.open("rb").close()

@@ -7,7 +7,7 @@ from pathlib import Path
 from opdoc.errors import OpdocError
 from opdoc.registry import snapshots
 from opdoc.registry.catalog import Registry
-from opdoc.registry.files import MAX_OP_LIST_BYTES, MessageFile, decompressed, named, read_message
+from opdoc.registry.files import MAX_OP_LIST_BYTES, MessageFile, decompressed, field_pattern, read_message
 from opdoc.registry.kernels import Kernels
 from opdoc.registry.protos import message_class
 
@@ -40,20 +40,20 @@ def read_registry(path: Path, *, is_trusted: bool = False) -> Registry:
 def _check(registry: Registry, file: MessageFile) -> None:
     for name, count in Counter(op.name for op in file.message.op).items():
         if count > 1:
-            place = file.place(_op_named(name), _op_named(name))
+            place = file.place(_op_pattern(name), _op_pattern(name))
             raise OpdocError(f"{place}: duplicate op {name[:80]!r}. Remove or rename one of them.")
     for name in registry:
         try:
             registry[name]
         except ValueError as error:
             member = re.search(r"'([^']+)'", str(error))
-            within = [named(member[1])] * (1 + str(error).startswith("duplicate")) if member else []
-            place = file.place(_op_named(name), *(within if member and member[1] != name else []))
+            within = [field_pattern(member[1])] * (1 + str(error).startswith("duplicate")) if member else []
+            place = file.place(_op_pattern(name), *(within if member and member[1] != name else []))
             raise OpdocError(f"{place}: op {name[:80]!r}: {str(error)[:400]}. Correct the OpDef.") from None
 
 
-def _op_named(name: str) -> str:
-    return rf"\bop[\s:]*[{{<](?:\s|#.*+)*+{named(name)}"
+def _op_pattern(name: str) -> str:
+    return rf"\bop[\s:]*[{{<](?:\s|#.*+)*+{field_pattern(name)}"
 
 
 def snapshot_bytes(registry: Registry, name: str, *, prose: bool = True, kernels: Kernels | None = None) -> bytes:

@@ -1,4 +1,4 @@
-"""A script that questions TensorFlow in a process of its own, and writes the answer to stdout.
+"""A script that inspects TensorFlow in a process of its own, and writes the answer to stdout.
 
     probe.py ctypes LIBRARY QUESTION [CUSTOM_LIBRARY]...    through the C API
     probe.py import FOLDER QUESTION [CUSTOM_LIBRARY]...     by importing the package, ten times slower

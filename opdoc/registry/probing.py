@@ -55,7 +55,7 @@ def run_probe(folder: Path, native: Path | None, question: str, libraries: Seque
         raise OpdocError(f"{library}: {_blame_machine(outcome) or _blame_library(outcome, library)}")
     beside = f" with {', '.join(map(str, libraries))}" if outcome.step and libraries else ""
     remedy = "Try each library alone, and rebuild the one at fault." if beside else "Reinstall it, or pass --ops."
-    cause = _blame_machine(outcome) or f"{outcome.error or _ending(outcome)}. {remedy}"
+    cause = _blame_machine(outcome) or f"{outcome.error or _how_it_ended(outcome)}. {remedy}"
     raise OpdocError(f"cannot load the TensorFlow in {folder}{beside}: {cause}")
 
 
@@ -88,7 +88,7 @@ def _one_line(text: str) -> str:
     return "".join(char if char.isprintable() else "?" for char in text.strip())[:400].rstrip(".")
 
 
-def _ending(failure: _Failure) -> str:
+def _how_it_ended(failure: _Failure) -> str:
     said = failure.last_words and f": {failure.last_words}"
     if failure.status and failure.status < 0:
         return f"it crashed while loading ({signal.strsignal(-failure.status)}){said}"
@@ -122,7 +122,7 @@ def _blame_library(failure: _Failure, library: Path) -> str:
     if re.search(r"undefined symbol|[Ss]ymbol not found|version .* not found|libtensorflow\S*: cannot open", cause):
         return f"it seems built for another TensorFlow or with other flags ({cause}). {_REBUILD}."
     if not failure.error:
-        return f"{_ending(failure)}. {_REBUILD}, and check its static initialisers."
+        return f"{_how_it_ended(failure)}. {_REBUILD}, and check its static initialisers."
     if "cannot open shared object" in cause:
         return f"it needs a library that was not found ({cause}). Install that, or add it to LD_LIBRARY_PATH."
     return f"TensorFlow cannot load it as an op library ({cause}). Check the path. {_REBUILD}."

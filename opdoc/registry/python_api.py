@@ -25,7 +25,7 @@ _CALL_DEPTH = 3
 
 @dataclass(frozen=True)
 class PythonApi:
-    # For each op, the public functions that are it; if there are none, those that return its result.
+    # For each op, the public functions that wrap it or share its name; if there are none, those that return its result.
     names: Mapping[str, list[str]]
     # The module that registers each op's gradient function; empty where the op is declared not differentiable.
     gradients: Mapping[str, str]
@@ -77,18 +77,18 @@ def _public_names(sources: Mapping[str, str], wrapped: Mapping[tuple[str, str], 
             elif depth and helper != function and helper in functions(module):
                 yield from ((op, bool(returned) and also) for op, also in reached(module, helper, depth - 1))
 
-    namesakes: dict[str, set[str]] = defaultdict(set)
+    named_alike: dict[str, set[str]] = defaultdict(set)
     callers: dict[str, set[str]] = defaultdict(set)
     for name, module, function in _exports(sources):
         if op := wrapped.get((module.rpartition(".")[2], function)):
-            namesakes[op].add(name)
+            named_alike[op].add(name)
         elif ".gen_" not in module and function in functions(module):
             for op, is_returned in reached(module, function, _CALL_DEPTH):
                 if _stem(op) in (_stem(name.rpartition(".")[2]), _stem(name[3:]), _stem(function)):
-                    namesakes[op].add(name)
+                    named_alike[op].add(name)
                 elif is_returned:
                     callers[op].add(name)
-    return {op: sorted(names, key=lambda name: (len(name), name)) for op, names in (callers | namesakes).items()}
+    return {op: sorted(names, key=lambda name: (len(name), name)) for op, names in (callers | named_alike).items()}
 
 
 def _exports(sources: Mapping[str, str]) -> Iterator[tuple[str, str, str]]:

@@ -6,8 +6,8 @@ import textwrap
 _SENTENCE_ENDING = re.compile(r" ?[a-z].*?(?:\.(?=\s|$)|(?=\n\n)|$)", re.DOTALL)
 
 
-def rejoined(summary: str, description: str) -> tuple[str, str]:
-    """The summary with the rest of its sentence, and the description without it, brought to the margin."""
+def with_whole_first_sentence(summary: str, description: str) -> tuple[str, str]:
+    """The summary with the rest of its sentence, and the description without it, unindented."""
     description = textwrap.dedent(description).strip("\n").rstrip()
     ending = _SENTENCE_ENDING.match(description)
     if not ending or not summary or summary.rstrip().endswith((".", ":")):

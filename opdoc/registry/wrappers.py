@@ -7,7 +7,7 @@ from pathlib import Path
 
 from opdoc.model import Op
 from opdoc.registry.protos import Message
-from opdoc.registry.summaries import rejoined
+from opdoc.registry.summaries import with_whole_first_sentence
 
 _PLACEHOLDER = "TODO: add doc."
 _DEFINITION = re.compile(r'\ndef (\w+)\(([^\n]*)\n  r"""')
@@ -44,7 +44,7 @@ def attach_prose(op_def: Message, op: Op, docstring: str) -> None:
     body, _, rest = docstring.rpartition("\n  Args:\n")
     arguments, _, returns = rest.partition("\n  Returns:\n")
     summary, _, description = body.partition("\n")
-    summary, description = rejoined(summary, description)
+    summary, description = with_whole_first_sentence(summary, description)
     if not op_def.summary and summary.strip() != _PLACEHOLDER:
         op_def.summary, op_def.description = summary.strip(), description
 
@@ -53,11 +53,11 @@ def attach_prose(op_def: Message, op: Op, docstring: str) -> None:
     entries = _entries(arguments)[:-1]
     if len(entries) == len(op.signature.parameters):
         for parameter, entry in zip(op.signature.parameters, entries, strict=True):
-            _describe(members[parameter.name], entry)
+            _set_description(members[parameter.name], entry)
     outputs = _entries(returns) if len(op.outputs) > 1 else [textwrap.dedent(returns)]
     if len(outputs) == len(op.outputs):
         for output, entry in zip(op_def.output_arg, outputs, strict=True):
-            _describe(output, entry)
+            _set_description(output, entry)
 
 
 def _entries(section: str) -> list[str]:
@@ -66,7 +66,7 @@ def _entries(section: str) -> list[str]:
     return [re.sub(r"(?m)^ {1,6}", "", entry) for entry in entries]
 
 
-def _describe(member: Message, entry: str) -> None:
+def _set_description(member: Message, entry: str) -> None:
     boilerplate = _TYPE_SENTENCES.match(entry)
     prose = entry[boilerplate.end() if boilerplate else 0 :].strip()
     if not member.description and prose != _PLACEHOLDER:

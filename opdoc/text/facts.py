@@ -37,7 +37,7 @@ def code(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Keeps a file's control characters from acting on the terminal."""
+    """`text` with its control characters escaped, so that a file cannot send commands to the terminal."""
     return text.translate({code: f"\\x{code:02x}" for code in (*range(9), *range(11, 32), *range(127, 160))})
 
 

@@ -15,7 +15,7 @@ _INLINE_MATH = re.compile(
     re.S,
 )
 _DISPLAY_MATH = re.compile(r"\$\$(.{1,4000}?)\$\$|\\\\\[(.{1,4000}?)\\\\\]", re.S)
-_PRODUCT = re.compile(r"(?<=[\w)\]])\*+(?=[\w(\[])")
+_MULTIPLICATION = re.compile(r"(?<=[\w)\]])\*+(?=[\w(\[])")
 _PLAIN = re.compile(
     r"""(?=[A-Za-z`])(?:[A-Za-z0-9 ,.;:()"'/=+-]|(?<=[a-z0-9])_(?=[a-z0-9])|`[^`\n ][^`\n]*(?<! )`(?!`))*"""
 )
@@ -54,14 +54,14 @@ def parse(markdown: str) -> list[Token]:
 @cache
 def parser() -> MarkdownIt:
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "lheading", "reference"])
-    markdown.inline.ruler.before("escape", "math", _math)
-    markdown.inline.ruler.before("emphasis", "product", _product)
+    markdown.inline.ruler.before("escape", "math", _parse_math)
+    markdown.inline.ruler.before("emphasis", "product", _parse_multiplication)
     # Only the web is a safe and meaningful target: a relative link meant a place on tensorflow.org.
     markdown.validateLink = lambda url: url.startswith(("https://", "http://"))  # type: ignore[method-assign]
     return markdown
 
 
-def _math(state: StateInline, silent: bool) -> bool:
+def _parse_math(state: StateInline, silent: bool) -> bool:
     if state.src[state.pos] not in "$\\":
         return False
     for kind, pattern in (("math_display", _DISPLAY_MATH), ("math_inline", _INLINE_MATH)):
@@ -76,9 +76,9 @@ def _math(state: StateInline, silent: bool) -> bool:
     return False
 
 
-def _product(state: StateInline, silent: bool) -> bool:
+def _parse_multiplication(state: StateInline, silent: bool) -> bool:
     """Keeps the stars of `a*b*c` and `x**2`, which Markdown would take for emphasis."""
-    match = _PRODUCT.match(state.src, state.pos, state.posMax)
+    match = _MULTIPLICATION.match(state.src, state.pos, state.posMax)
     if match:
         state.pending += "" if silent else match[0]
         state.pos = match.end()
@@ -86,7 +86,7 @@ def _product(state: StateInline, silent: bool) -> bool:
 
 
 def _repair_code_blocks(markdown: str) -> str:
-    """Brings each fenced block to the margin and closes it, and fences bare `>>>` sessions."""
+    """Unindents each fenced block and closes it, and fences bare `>>>` sessions."""
     if "```" not in markdown and ">>>" not in markdown:
         return markdown
     repaired = []

@@ -1,4 +1,8 @@
-"""TeX as a line of text, for places that cannot typeset it, such as an IDE's tooltip."""
+"""TeX as a line of text, for places that cannot typeset it, such as an IDE's tooltip.
+
+The libraries for this change what a formula says: pylatexenc turns `t^{a-1}` into `t^a-1`, and flatlatex turns
+`learning_rate` into a subscript and leaves `\\text` as it is.
+"""
 
 import re
 import unicodedata
@@ -43,11 +47,11 @@ def readable(tex: str) -> str:
 def _flatten(match: re.Match[str]) -> str:
     numerator, denominator, operator, operand = match.groups()
     if operator is None:
-        return f"{_grouped(numerator)}/{_grouped(denominator)}"
-    return f"sqrt({operand})" if operator == r"\sqrt" else operator + _grouped(operand)
+        return f"{_bracketed(numerator)}/{_bracketed(denominator)}"
+    return f"sqrt({operand})" if operator == r"\sqrt" else operator + _bracketed(operand)
 
 
-def _grouped(text: str) -> str:
+def _bracketed(text: str) -> str:
     return text if re.fullmatch(r"\\?\w+", text) else f"({text})"
 
 

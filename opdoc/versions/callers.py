@@ -56,14 +56,17 @@ class _Call:
 
 
 def _parameter_breaks(before: _Call, after: _Call) -> Iterator[str]:
-    renamed = _renames(before, after)
+    renamed = _renamed_inputs(before, after)
     for name, member in before.members.items():
         if name not in after.members:
             if name not in renamed:
                 yield f"{before.spelled(name)} is gone"
         elif name in before.optional and name not in after.optional:
             yield f"{after.spelled(name)} is now required"
-        elif _form(member) != _form(after.members[name]) and before.parameters[name] != after.parameters[name]:
+        elif (
+            _argument_type(member) != _argument_type(after.members[name])
+            and before.parameters[name] != after.parameters[name]
+        ):
             yield f"{after.spelled(name)} was `{before.parameters[name].type}` and is `{after.parameters[name].type}`"
         elif before.spelled(name) != after.spelled(name):
             renamed[name] = name
@@ -75,19 +78,19 @@ def _parameter_breaks(before: _Call, after: _Call) -> Iterator[str]:
             yield f"{before.spelled(name)} is now called {after.spelled(successor)}"
 
 
-def _renames(before: _Call, after: _Call) -> dict[str, str]:
-    """Inputs that keep their place and form under a new name. To a graph, an attr is nothing but its name."""
+def _renamed_inputs(before: _Call, after: _Call) -> dict[str, str]:
+    """Inputs that keep their position and type under a new name. A renamed attr counts as another attr."""
     return {
         old: new
         for old, new in zip(before.members, after.members, strict=False)
         if old not in after.members
         and new not in before.members
-        and _form(before.members[old]) == _form(after.members[new])
+        and _argument_type(before.members[old]) == _argument_type(after.members[new])
         and isinstance(before.members[old], Arg)
     }
 
 
-def _form(member: Arg | Attr) -> object:
+def _argument_type(member: Arg | Attr) -> object:
     """What a caller must pass, dtypes aside: those that were allowed and no longer are count as `_AT_RUN_TIME`."""
     return member.type if isinstance(member, Attr) else member.is_list
 

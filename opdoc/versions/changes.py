@@ -78,7 +78,7 @@ EVERY_GRAPH = "every graph that has the op"
 
 
 def compare(old: Registry, new: Registry) -> Diff:
-    """Prose is not compared."""
+    """Every change in the ops' structure. Their prose is not compared."""
     changes: list[Change] = []
     for name in sorted(old.keys() | new.keys()):
         if name not in old:
@@ -118,12 +118,12 @@ def op_changes(old: Op, new: Op, producer: int | None = None) -> Iterator[Change
             text = f"new attr `{attr.name}` (`{attr.type}`, {default})"
             breaks = "" if attr.is_optional else EVERY_GRAPH
             yield Change(new.name, Kind.ATTR_ADDED, text, attr.name, new=attr.type, breaks=breaks)
-    before, after = _shared_order(old, new), _shared_order(new, old)
+    before, after = _order_of_shared_attrs(old, new), _order_of_shared_attrs(new, old)
     if before != after:
         yield Change(new.name, Kind.ATTRS_REORDERED, f"attrs reordered to `{after}`", old=before, new=after)
 
 
-def _shared_order(op: Op, other: Op) -> str:
+def _order_of_shared_attrs(op: Op, other: Op) -> str:
     return ", ".join(name for name in op.attrs_by_name if name in other.attrs_by_name)
 
 
@@ -141,14 +141,16 @@ def _attr_changes(op: str, old: Attr, new: Attr) -> Iterator[Change]:
     if before != after:
         breaks = "" if before is None else f"graphs that leave `{name}` at its default, which a SavedModel omits"
         yield change(Kind.DEFAULT_CHANGED, "default", before, after, breaks)
-    if _floor(old) != _floor(new):
+    if _lowest_allowed(old) != _lowest_allowed(new):
         before, after = (None if attr.minimum is None else str(attr.minimum) for attr in (old, new))
         breaks = f"graphs where `{name}` is {'shorter than' if new.is_list else 'below'} {after}"
-        yield change(Kind.MINIMUM_CHANGED, "minimum", before, after, breaks * (_floor(new) > _floor(old)))
+        yield change(
+            Kind.MINIMUM_CHANGED, "minimum", before, after, breaks * (_lowest_allowed(new) > _lowest_allowed(old))
+        )
     yield from _allowed_changes(op, old, new)
 
 
-def _floor(attr: Attr) -> float:
+def _lowest_allowed(attr: Attr) -> float:
     return attr.minimum if attr.minimum is not None else 0 if attr.is_list else float("-inf")
 
 
@@ -161,16 +163,17 @@ def _allowed_changes(op: str, old: Attr, new: Attr) -> Iterator[Change]:
         yield Change(op, added, f"`{name}` now allows any {'dtype' if is_type else 'value'}", name, before, after)
     elif new.allowed and not old.allowed:
         breaks = f"graphs where `{name}` is anything else"
-        yield Change(op, dropped, f"`{name}` now allows only {_missing(new, old)}", name, before, after, breaks)
+        yield Change(op, dropped, f"`{name}` now allows only {_allowed_only_by(new, old)}", name, before, after, breaks)
     else:
-        if gained := _missing(new, old):
+        if gained := _allowed_only_by(new, old):
             yield Change(op, added, f"`{name}` now allows {gained}", name, before, after)
-        if lost := _missing(old, new):
+        if lost := _allowed_only_by(old, new):
             breaks = f"graphs where `{name}` is {'one of ' * (',' in lost)}{lost}"
             yield Change(op, dropped, f"`{name}` no longer allows {lost}", name, before, after, breaks)
 
 
-def _missing(attr: Attr, other: Attr) -> str:
+def _allowed_only_by(attr: Attr, other: Attr) -> str:
+    """The values that `attr` allows and `other` does not, in Markdown."""
     known = set(other.allowed)
     return ", ".join(code(value_text(value)) for value in attr.allowed if value not in known)
 
@@ -206,7 +209,7 @@ def _arg_changes(old: Op, new: Op, kind: Kind) -> Iterator[Change]:
 
 
 def _spelling(arg: Arg) -> str:
-    """As REGISTER_OP spells it: `values: N * T`."""
+    """The argument as REGISTER_OP spells it: `values: N * T`."""
     element = arg.dtype.name if arg.dtype else arg.type_attr or arg.type_list_attr
     element = f"{arg.number_attr} * {element}" if arg.number_attr else element
     return f"{arg.name}: {f'Ref({element})' if arg.is_ref else element}"

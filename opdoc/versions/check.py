@@ -38,7 +38,7 @@ class Target:
 
 
 class Checker:
-    """One model, to be held against any number of targets. `custom` are the ops that libraries will add there."""
+    """One model, to be checked against any number of targets. `custom` are the ops that libraries will add there."""
 
     def __init__(self, graphs: Sequence[Graph], custom: Registry | None = None) -> None:
         self.graphs = graphs
@@ -80,7 +80,7 @@ class Checker:
             op_def = self.custom.op_def(name) if self.custom and is_custom else op_defs[name]
             # Most ops are the same in most releases, and a model may use one in thousands of ways.
             key = id(graph), op_def.SerializeToString(), target.registry.dtypes
-            op = _as_op(op_def)
+            op = _read_op_if_possible(op_def)
             if op is not None:
                 if key not in self._known:
                     self._known[key] = list(_op_def_problems(graph, op, target.registry))
@@ -91,7 +91,7 @@ class Checker:
 
 
 def _op_def_problems(graph: Graph, op: Op, registry: Registry) -> Iterator[tuple[Problem, Sequence[Use]]]:
-    uses, written = graph.uses[op.name], _as_written(graph, op.name)
+    uses, written = graph.uses[op.name], _op_as_the_writer_knew_it(graph, op.name)
     yield from ((problem, uses) for problem in op_problems(op, written, graph.versions.producer))
     for use in uses:
         yield from ((problem, [use]) for problem in node_problems(use, op, written, registry.dtypes))
@@ -112,7 +112,7 @@ def _why_unknown(op: str) -> str:
     return f"unknown op: it is new in {first}" if last is None else f"unknown op: the last release with it is {last}"
 
 
-def _writer_of(graph: Graph) -> str | None:
+def _release_that_wrote(graph: Graph) -> str | None:
     """The bundled release that wrote `graph`; the newer, if two share its GraphDef version."""
     if (release := release_of(graph.written_by)) in releases():
         return release
@@ -120,15 +120,15 @@ def _writer_of(graph: Graph) -> str | None:
     return next((name for name in reversed(releases()) if release_registry(name).graph_version == producer), None)
 
 
-def _as_written(graph: Graph, name: str) -> Op | None:
+def _op_as_the_writer_knew_it(graph: Graph, name: str) -> Op | None:
     if name in graph.op_defs:
-        return _as_op(graph.op_defs[name])
-    writer = _writer_of(graph)
+        return _read_op_if_possible(graph.op_defs[name])
+    writer = _release_that_wrote(graph)
     return release_registry(writer).get(name) if writer else None
 
 
-def _as_op(op_def: Message) -> Op | None:
-    """None for an OpDef that the model cannot hold, such as a later TensorFlow's with a new dtype."""
+def _read_op_if_possible(op_def: Message) -> Op | None:
+    """None for an OpDef that `opdoc.model` cannot represent, such as a later TensorFlow's with a new dtype."""
     public = type(op_def)()
     public.CopyFrom(op_def)
     public.name = "Internal" if op_def.name.startswith("_") else op_def.name

@@ -1,4 +1,4 @@
-"""The verdict on a model, for people and for programs."""
+"""What `check` found in a model, for people and for programs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ _MAX_LINES_FOR_AN_ATTR = 3
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CheckReport:
     model: str
     graphs: Sequence[Graph]
     against: str  # A title, such as "TensorFlow 2.15.1".
@@ -55,7 +55,7 @@ class Verdict:
         }[self.outcome]
         if self.kernels_from:
             yield f"The kernels consulted are those of {self.kernels_from}."
-        yield self._oldest()
+        yield self._oldest_release_line()
 
     def _description(self) -> str:
         nodes = _counted(sum(graph.nodes for graph in self.graphs), "node")
@@ -67,7 +67,7 @@ class Verdict:
             writer = f"GraphDef version {first.versions.producer}"
         return f"{self.model}: {nodes}, {ops}, {functions}" + (f"; written by {writer}." if writer else ".")
 
-    def _oldest(self) -> str:
+    def _oldest_release_line(self) -> str:
         known = releases()
         if not self.runs_on:
             return f"No release from {known[0]} to {known[-1]} would run it unchanged."

@@ -19,9 +19,9 @@ Types = tuple[tuple[str, tuple[str, ...]], ...]
 
 
 def kernel_problems(
-    op: Op, uses: Sequence[Use], kernels: Kernels, device: str, unless_also: Kernels | None
+    op: Op, uses: Sequence[Use], kernels: Kernels, device: str, newest_kernels: Kernels | None
 ) -> Iterator[tuple[Problem, Sequence[Use]]]:
-    """A kernel that `unless_also` lacks as well is only noted, since the model must be meant for another device."""
+    """A kernel that `newest_kernels` lacks as well is only noted, since the model must be meant for another device."""
     is_compiled = DEVICES[device].compiles
     by_types: dict[Types, list[Use]] = {}
     for use in uses:
@@ -31,13 +31,13 @@ def kernel_problems(
     for types, affected in by_types.items() if not (is_compiled and op.name in _REWRITTEN) else ():
         if _accepts(available, types):
             continue
-        # Name the attrs that no kernel takes; all that matter, if only their combination is at fault.
-        culprits = [pair for pair in types if not _accepts(available, (pair,))]
-        culprits = culprits or [pair for pair in types if any(pair[0] in kernel for kernel in available)]
+        # Name each attr whose dtype no kernel takes. If only their combination is at fault, name every limited one.
+        unsupported = [pair for pair in types if not _accepts(available, (pair,))]
+        unsupported = unsupported or [pair for pair in types if any(pair[0] in kernel for kernel in available)]
         text = f"no {device.upper()} kernel"
         if available:
-            text += " for " + " with ".join(f"`{attr}` = `{', '.join(dtypes)}`" for attr, dtypes in culprits)
-        if unless_also and not _accepts(unless_also.of(op.name, device), types):
+            text += " for " + " with ".join(f"`{attr}` = `{', '.join(dtypes)}`" for attr, dtypes in unsupported)
+        if newest_kernels and not _accepts(newest_kernels.of(op.name, device), types):
             yield Problem("no-kernel", Effect.NOTE, op.name, f"{text}, as in the newest release"), affected
         else:
             yield Problem("no-kernel", Effect.FAILS, op.name, text), affected

@@ -1,4 +1,4 @@
-"""A stored model, boiled down to the distinct ways in which it uses each op."""
+"""A stored model, reduced to the distinct ways in which it uses each op."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE
-from opdoc.registry.files import MessageFile, named, read_message
+from opdoc.registry.files import MessageFile, field_pattern, read_message
 from opdoc.registry.protos import Message
 
 MAX_MODEL_BYTES = 2047 * MEGABYTE  # No protobuf message can be larger.
@@ -66,7 +66,7 @@ def read_model(path: Path) -> list[Graph]:
 
 def _read_graph(file: MessageFile, graph: Message, meta: Message) -> Graph:
     functions = {function.signature.name: function for function in graph.library.function}
-    served_nodes, served_functions = _served(graph, functions, meta)
+    served_nodes, served_functions = _served_nodes_and_functions(graph, functions, meta)
     uses: dict[str, list[Use]] = {}
     known: dict[tuple[bytes, int | None, bool], Use] = {}
 
@@ -89,7 +89,7 @@ def _read_graph(file: MessageFile, graph: Message, meta: Message) -> Graph:
             if use is None:
                 if not name or not _OP_NAME.fullmatch(op):
                     raise OpdocError(
-                        f"{file.place(named(name))}: the node {name[:80]!r} has no name, or no valid op."
+                        f"{file.place(field_pattern(name))}: the node {name[:80]!r} has no name, or no valid op."
                         " The file is damaged or cut short; make it again."
                     )
                 attrs = {attr: node.attr[attr] for attr in sorted(node.attr) if not attr.startswith("_")}
@@ -108,7 +108,9 @@ def _read_graph(file: MessageFile, graph: Message, meta: Message) -> Graph:
     return Graph(uses, graph.versions, op_defs, "" if info is None else info.tensorflow_version[:40], len(functions))
 
 
-def _served(graph: Message, functions: dict[str, Message], meta: Message) -> tuple[set[str] | None, set[str] | None]:
+def _served_nodes_and_functions(
+    graph: Message, functions: dict[str, Message], meta: Message
+) -> tuple[set[str] | None, set[str] | None]:
     """The nodes and functions that a SavedModel's signatures, or else its tf.functions, reach. None means all."""
     if meta is None:
         return None, None

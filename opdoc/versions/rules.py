@@ -1,4 +1,4 @@
-"""What a TensorFlow does with one node, given its OpDef. The tests hold these rules against real releases."""
+"""What a TensorFlow does with one node, given its OpDef. The tests compare these rules with real releases."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Problem:
 
 
 def node_problems(use: Use, op: Op, written: Op | None, dtypes: Collection[int] | None) -> Iterator[Problem]:
-    """`op` is the op where the node must run, which has `dtypes`. `written` is the op where the node was made."""
+    """`op` and `dtypes` are those of the TensorFlow that must run the node; `written` is from the one that made it."""
     for name, value in use.attrs.items():
         if value.WhichOneof("value") == "placeholder":
             continue  # A function's own attr, which the caller supplies.
@@ -83,7 +83,7 @@ def _value_problems(op: str, attr: Attr, value: Message, dtypes: Collection[int]
                 yield failure("unknown-dtype", f"`{attr.name}` is `{dtype_name(number)}`, which does not exist there")
             elif allowed and number not in allowed:
                 yield failure("dtype-not-allowed", f"`{attr.name}` is `{dtype_name(number)}`, which is not allowed")
-    # A tensor or a type may be one that the model cannot hold, so only their form is looked at.
+    # A tensor or a type may be one that `opdoc.model` cannot represent, so only their form is looked at.
     form = value.WhichOneof("value")
     if attr.kind in (AttrKind.TENSOR, AttrKind.TYPE) and form in (("list", None) if attr.is_list else (attr.kind,)):
         items: tuple[object, ...] = (*value.list.type, *value.list.tensor)

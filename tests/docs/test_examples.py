@@ -19,6 +19,6 @@ def test_a_guess_is_shown_as_the_search_left_it_and_only_if_it_passed(custom_op_
     first, searched = shown("from_schema"), shown("from_schema_1")
     assert searched.case == "from_schema_1"
     assert searched.outputs == [("sum", "0.5")]
-    assert searched.listings[-1].verdict.note == "Ran and passed"
+    assert searched.listings[-1].mark.note == "Ran and passed"
     assert searched.listings[-1].code != first.listings[-1].code
     assert shown("from_schema_1", "failed") is None

@@ -38,7 +38,7 @@ def support_of(*runs):
 )
 def test_only_an_executed_pass_proves_a_dtype(rows, state):
     support = support_of(rows)
-    states = {dtype.name: one.verdicts[0].state for one in support.rows for dtype in one.dtypes}
+    states = {dtype.name: one.marks[0].state for one in support.rows for dtype in one.dtypes}
     assert (states["float32"], states["float64"]) == (state, "registered")
 
 

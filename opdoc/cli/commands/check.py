@@ -12,7 +12,7 @@ from opdoc.registry.libraries import library_registry
 from opdoc.registry.sources import INSTALLED, named_registry, title_of
 from opdoc.text.facts import printable
 from opdoc.versions.check import Checker, Target
-from opdoc.versions.check_report import Verdict
+from opdoc.versions.check_report import CheckReport
 from opdoc.versions.models import read_model
 
 _DEVICES = [name for name, device in DEVICES.items() if not device.only_lowers]
@@ -41,9 +41,11 @@ def command(model: Path, against: str, device: str | None, library: tuple[Path, 
     custom_kernels = kernels_for(custom) if custom and device else None
     findings = checker.findings(Target(registry, kernels, device, custom_kernels))
     title = title_of(against, registry)
-    verdict = Verdict(str(model), checker.graphs, title, device, kernels_from, findings, checker.releases_that_run_it())
-    click.echo(json.dumps(verdict.as_json(), indent=1) if as_json else "\n".join(map(printable, verdict.lines())))
-    sys.exit(int(verdict.outcome != "same"))
+    report = CheckReport(
+        str(model), checker.graphs, title, device, kernels_from, findings, checker.releases_that_run_it()
+    )
+    click.echo(json.dumps(report.as_json(), indent=1) if as_json else "\n".join(map(printable, report.lines())))
+    sys.exit(int(report.outcome != "same"))
 
 
 def _kernels(registry: Registry, device: str | None) -> tuple[Kernels | None, str]:

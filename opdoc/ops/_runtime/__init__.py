@@ -33,7 +33,7 @@ else:
 
 
 def op(op_type: str, *, outputs: Any = None, libraries: Sequence[str] = ()) -> Callable[[_Function], _Function]:
-    """Declares an op's function. TensorFlow hears of it at the first call, so it may well lack the op."""
+    """Declares an op's function. The op is looked up at the first call, so importing works without it."""
 
     def declare(function: _Function) -> _Function:
         _declarations[op_type] = Declaration(op_type, function, outputs, libraries)
@@ -63,7 +63,9 @@ def call(arguments: tuple[Any, ...]) -> Any:
                 return _fast_path(*arguments)
             return _new_tuple(definition.outputs, _fast_path(*arguments))
         except core._NotOkStatusException as status:
-            raise eager.error(definition, status, arguments[2], arguments[3 : 3 + len(definition.inputs)]) from None
+            raise eager.status_error(
+                definition, status, arguments[2], arguments[3 : 3 + len(definition.inputs)]
+            ) from None
         except core._FallbackException:
             pass
     first_attr = 3 + len(definition.inputs)

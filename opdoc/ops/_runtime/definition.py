@@ -55,7 +55,7 @@ class Definition:
         input_count = 2 * len(parameters) - len(arguments)
         attr_names = arguments[input_count::2]
         self.op_type, self.outputs = declaration.op_type, declaration.outputs
-        self.op_def = op_def = _registered(declaration)
+        self.op_def = op_def = _registered_op_def(declaration)
         if len(op_def.input_arg) != input_count:
             raise TypeError(
                 f"{self.op_type} has {len(op_def.input_arg)} inputs in TensorFlow {tf.__version__}, not {input_count}."
@@ -66,10 +66,10 @@ class Definition:
         by_attr = dict(zip(attr_names, parameters[input_count:], strict=True))
         self.parameter_names = {name: parameter.name for name, parameter in by_attr.items()}
         self.defaults = {name: one.default for name, one in by_attr.items() if one.default is not one.empty}
-        # TensorFlow would ignore these without a word, whatever their values.
+        # TensorFlow would ignore these silently, whatever their values.
         self.unknown_attrs = by_attr.keys() - self.attr_defs.keys()
         # The defaults that TensorFlow would fill in by itself, and that a node can therefore leave unset.
-        self.implied = {
+        self.implied_defaults = {
             name: default
             for name, default in self.defaults.items()
             if name in self.attr_defs and self.attr_defs[name].HasField("default_value")
@@ -78,11 +78,11 @@ class Definition:
         self.newer_attrs = self.attr_defs.keys() - by_attr.keys() - set(_attrs_of(op_def.input_arg))
         self.references = [arg.name for arg in (*op_def.input_arg, *op_def.output_arg) if arg.is_ref]
         # Whether a node needs no more than direct.py does. A function's graph merges an Enter into the one before it.
-        self.is_ordinary = not (self.references or op_def.HasField("deprecation") or self.op_type == "Enter")
+        self.can_add_directly = not (self.references or op_def.HasField("deprecation") or self.op_type == "Enter")
         self.has_fast_path = not (self.references or self.newer_attrs or self.unknown_attrs)
         self.length_attrs: list[str] = [arg.number_attr or arg.type_list_attr for arg in op_def.output_arg]
         self.has_list_output = any(self.length_attrs)
-        self.serialized: dict[tuple[str, Any], bytes] = {}  # For direct.py: the attr values that it has met.
+        self.serialized: dict[tuple[str, Any], bytes] = {}  # For direct.py: the attr values that it has serialized.
 
     def without_unknown(self, attrs: tuple[Any, ...]) -> tuple[Any, ...]:
         """Leaves out the attrs that are newer than this TensorFlow, which is harmless only at their defaults."""
@@ -112,9 +112,9 @@ class Definition:
                 raise TypeError(f"Expected a list, not {value!r}.")
             return [_CONVERTERS[attr.type[5:-1]](item, parameter) for item in value]
         except (TypeError, ValueError) as error:
-            raise self.blame(parameter, error) from None
+            raise self.argument_error(parameter, error) from None
 
-    def blame(self, parameter: str, error: Exception) -> Exception:
+    def argument_error(self, parameter: str, error: Exception) -> Exception:
         """`error` with the op and the argument named."""
         kind = TypeError if isinstance(error, TypeError) else ValueError
         return kind(f"{self.op_type}: argument '{parameter}': {error}")
@@ -125,10 +125,12 @@ class Definition:
             if not arg.is_list:
                 continue
             if not isinstance(value, list | tuple) and (arg.number_attr or not isinstance(value, Sized)):
-                raise self.blame(arg.parameter, TypeError(f"Expected a list of tensors, not {value!r}."))
+                raise self.argument_error(arg.parameter, TypeError(f"Expected a list of tensors, not {value!r}."))
             other, length = lengths.setdefault(arg.number_attr or arg.type_list_attr, (arg.parameter, len(value)))
             if length != len(value):
-                raise self.blame(arg.parameter, ValueError(f"Has {len(value)} tensors, but '{other}' has {length}."))
+                raise self.argument_error(
+                    arg.parameter, ValueError(f"Has {len(value)} tensors, but '{other}' has {length}.")
+                )
 
     def dispatch(self, name: str | None, inputs: Sequence[Any], attrs: tuple[Any, ...]) -> Any:
         """Leaves ragged tensors and other extension types to the dispatchers of tf.raw_ops; else NotImplemented."""
@@ -142,7 +144,7 @@ class Definition:
         result = raw_op(**arguments, name=name)
         return result if self.outputs is None else self.outputs._make(result)
 
-    def structured(self, tensors: Sequence[Any], attr: Callable[[str], Any]) -> Any:
+    def as_result(self, tensors: Sequence[Any], attr: Callable[[str], Any]) -> Any:
         """The flat `tensors` as one tensor, a list or a named tuple. `attr` gives an attr's value."""
         if self.has_list_output:
             flat = iter(tensors)
@@ -187,7 +189,7 @@ def _same(value: Any, default: Any) -> bool:
     return value is default or (default is not None and bool(default == value))
 
 
-def _registered(declaration: Declaration) -> Any:
+def _registered_op_def(declaration: Declaration) -> Any:
     op_type = declaration.op_type
     if op_def_registry.get(op_type) is None and declaration.libraries:
         load_libraries(declaration.libraries, op_type)

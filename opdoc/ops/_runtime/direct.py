@@ -26,7 +26,7 @@ def add_directly(definition: Definition, name: str | None, inputs: tuple[Any, ..
     create = type(graph)._create_op_internal
     if create is not _IN_GRAPH and (create is not _IN_FUNCTION or graph.capture_by_value):
         return None
-    if not definition.is_ordinary or graph._control_flow_context or context.context().op_callbacks:
+    if not definition.can_add_directly or graph._control_flow_context or context.context().op_callbacks:
         return None
     if name is not None and (type(name) is not str or name[-1:] == "/" or not ops._VALID_OP_NAME_REGEX.match(name)):
         return None
@@ -86,9 +86,9 @@ def _checked_tensors(definition: Definition, graph: Any, inputs: tuple[Any, ...]
 
 
 def _serialized_attrs(definition: Definition, attrs: tuple[Any, ...]) -> list[tuple[str, bytes]]:
-    """Those that are not left at their defaults."""
+    """The attrs that are not left at their defaults."""
     serialized = []
-    defaults = definition.implied
+    defaults = definition.implied_defaults
     for position in range(0, len(attrs), 2):
         attr, value = attrs[position], attrs[position + 1]
         if attr not in defaults or (value is not defaults[attr] and value is not None):
@@ -100,7 +100,7 @@ def _serialized_attrs(definition: Definition, attrs: tuple[Any, ...]) -> list[tu
 
 
 def _key(value: Any) -> Any:
-    """Equal only for values that make the same attr, which 1 and True, or 0.0 and -0.0, do not. None if unsure."""
+    """A cache key, or None if there is no safe one. It tells 1 from True and 0.0 from -0.0, as attrs do."""
     kind = type(value)
     if kind in _HASHABLE:
         return kind, value
@@ -120,7 +120,7 @@ def _serialize(definition: Definition, attr: str, value: Any, key: Any) -> bytes
     try:
         op_def_library._ExtractAttrProto(definition.op_type, only_this, converted, protos)
     except (TypeError, ValueError) as error:
-        raise definition.blame(definition.parameter_names[attr], error) from None
+        raise definition.argument_error(definition.parameter_names[attr], error) from None
     serialized: bytes = protos[attr].SerializeToString()
     if key is not None:
         if len(definition.serialized) >= _MAX_REMEMBERED:

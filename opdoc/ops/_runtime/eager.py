@@ -37,17 +37,17 @@ def convert_and_run(definition: Definition, name: str | None, inputs: tuple[Any,
                 eager_context._handle, eager_context.device_name, definition.op_type, tensors, flat_attrs, count
             )
         except core._NotOkStatusException as status:
-            raise error(definition, status, name, inputs) from None
+            raise status_error(definition, status, name, inputs) from None
     except core._SymbolicException:
         return graph.add_node(definition, name, inputs, attrs)
     for callback in eager_context.op_callbacks:
         callback(definition.op_type, tuple(tensors), flat_attrs, outputs, name)
     if execute.must_record_gradient():
         execute.record_gradient(definition.op_type, tensors, flat_attrs, outputs)
-    return definition.structured(outputs or (), values.__getitem__) if definition.length_attrs else None
+    return definition.as_result(outputs or (), values.__getitem__) if definition.length_attrs else None
 
 
-def error(definition: Definition, status: Any, name: str | None, inputs: Sequence[Any]) -> Exception:
+def status_error(definition: Definition, status: Any, name: str | None, inputs: Sequence[Any]) -> Exception:
     """TensorFlow's error, with the argument's name where it gives only a position."""
     position = re.search(r"input #(\d+)\(zero-based\)", status.message)
     if position:
@@ -82,7 +82,7 @@ def _convert_inputs(definition: Definition, inputs: Sequence[Any], attrs: dict[s
             try:
                 tensor = _convert(arg, value, tf.as_dtype(arg.dtype) if arg.dtype else dtypes.get(key))
             except (TypeError, ValueError) as failure:
-                raise definition.blame(arg.parameter, failure) from None
+                raise definition.argument_error(arg.parameter, failure) from None
             dtypes.setdefault(key, tensor.dtype)
             tensors.append(tensor)
         if arg.number_attr:
@@ -93,7 +93,9 @@ def _convert_inputs(definition: Definition, inputs: Sequence[Any], attrs: dict[s
         if arg.type_attr in dtypes:
             attrs[arg.type_attr] = dtypes[arg.type_attr].as_datatype_enum
         elif arg.type_attr and not arg.default_dtype:
-            raise definition.blame(arg.parameter, ValueError("An empty list has no type. Pass at least one tensor."))
+            raise definition.argument_error(
+                arg.parameter, ValueError("An empty list has no type. Pass at least one tensor.")
+            )
     return tensors
 
 

@@ -28,7 +28,7 @@ def add_node(definition: Definition, name: str | None, inputs: tuple[Any, ...], 
         execute.record_gradient(definition.op_type, operation.inputs, recorded, list(outputs))
     if definition.outputs is None:
         return list(outputs) if definition.has_list_output else outputs[0]
-    return definition.structured(outputs, operation.get_attr)
+    return definition.as_result(outputs, operation.get_attr)
 
 
 def _convert_and_add(
@@ -47,6 +47,6 @@ def _convert_and_add(
         parameters = {arg.name: arg.parameter for arg in definition.inputs} | definition.parameter_names
         named = _NAMED_ARGUMENT.search(str(error))
         if named and named[1] in parameters:
-            raise definition.blame(parameters[named[1]], error) from None
+            raise definition.argument_error(parameters[named[1]], error) from None
         raise
     return operation, outputs
