@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import HERE, OPDOC, Row, beside_c, best_time, run
-from opdoc.conformance.testees.building import write_files
-from opdoc.conformance.testees.dotnet import build_against, build_bindings
-from opdoc.conformance.testees.dotnet_sdk import find_sdk
 from opdoc.languages.base import Context
+from opdoc.languages.building import write_files
 from opdoc.languages.dotnet import CSharp, FSharp, VisualBasic
+from opdoc.languages.dotnet.sdk import find_sdk
+from opdoc.languages.dotnet.testee import build_against, build_bindings
 from opdoc.registry import installed_registry
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import HERE, OPDOC, Row, beside_c, best_time, run
-from opdoc.conformance.testees.java import build_bindings, class_path, compile_jar
 from opdoc.languages.base import Context
 from opdoc.languages.java import Java
 from opdoc.languages.java.jdk import find_jdk
+from opdoc.languages.java.testee import build_bindings, class_path, compile_jar
 from opdoc.registry import installed_registry
 
 

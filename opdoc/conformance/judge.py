@@ -10,7 +10,7 @@ from opdoc.cases.kit import Array, Case, Scenario, close
 from opdoc.cases.kit.arrays import as_dtype
 from opdoc.conformance.eligibility import NO_KERNEL, why_only_built
 from opdoc.conformance.graphs import node_difference
-from opdoc.conformance.replies import Error, Lost, Reply
+from opdoc.conformance.replies import Error, Reply
 from opdoc.model import Op
 from opdoc.model.devices import Device
 from opdoc.model.program import Output
@@ -22,27 +22,29 @@ _MISSING_KERNEL = re.compile(
 )
 # These register a kernel that does nothing, for oneDNN to replace. TensorFlow turns oneDNN on for only some processors.
 _ONEDNN_STUB = re.compile(r"Missing 0-th output from \{\{node Quantized")
-_REFUSAL = re.compile(
+_UNSUPPORTED_DTYPE = re.compile(
     r"tf2xla conversion failed|[Uu]nsupported|not supported|not implemented|[Uu]nhandled"
     r"|cannot be converted to a boolean"
 )
 _SESSION_PREAMBLE = re.compile(r"\AGraph execution error:.*?\nNode: '[^\n]*'\n", re.DOTALL)
-_TRAILER = re.compile(
+_START_OF_TRACE = re.compile(
     r"Stack trace for op|Original stack trace|The op is created at|Python Code Location|File \"|Registered devices:"
     r"|tf2xla conversion failed|\[\[\{\{node|\[Op:"
 )
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Judgement:
+    """The status, evidence and reason of a `Result`."""
+
     status: str
     evidence: str = ""
     reason: str = ""
 
 
 @dataclass(frozen=True)
-class Trial:
-    """One case on one device."""
+class Judge:
+    """Decides on the replies to one case on one device."""
 
     case: Case
     scenario: Scenario
@@ -50,63 +52,67 @@ class Trial:
     ops: Mapping[str, Op]
     baseline: Reply | None = None  # Python's reply on the CPU, if that passed and this is not it.
 
-    def judge(self, reply: Reply | Lost) -> Verdict:
+    def decide(self, reply: Reply) -> Judgement:
         case = self.case
-        if isinstance(reply, Lost):
-            return Verdict(reply.status, reason=reply.reason)
         if reply.skipped:
-            return Verdict("skipped", reason=reply.skipped)
+            return Judgement("skipped", reason=reply.skipped)
         if case.refused and not why_only_built(case, self.device):
             return self._judge_refusal(reply)
         if reply.error:
             return self._judge_error(reply.error)
         if self.baseline and self.device.is_baseline and (difference := self._node_difference(reply, self.baseline)):
-            return Verdict("failed", reason=difference)
+            return Judgement("failed", reason=difference)
         if why_not_run := reply.not_run or why_only_built(case, self.device):
-            return Verdict("passed", "built", why_not_run)
+            return Judgement("passed", "built", why_not_run)
         fault = next(self._faults(reply), "")
-        return Verdict("failed", reason=fault) if fault else Verdict("passed", self._evidence())
+        return Judgement("failed", reason=fault) if fault else Judgement("passed", self._evidence())
 
     def _node_difference(self, reply: Reply, baseline: Reply) -> str:
         return node_difference(reply.graph, baseline.graph, self.case.op, self.ops)
 
-    def _judge_refusal(self, reply: Reply) -> Verdict:
+    def _judge_refusal(self, reply: Reply) -> Judgement:
         if reply.error is None or (reply.eager and reply.eager.error is None):
             mode = "" if reply.error is None else " eagerly"
-            return Verdict(
+            return Judgement(
                 "failed", reason=f"wrong inputs were accepted{mode}; expected an error like {self.case.refused!r}"
             )
         if not re.search(self.case.refused, reply.error.message):
-            return Verdict("failed", reason=f"expected an error like {self.case.refused!r}, not: {brief(reply.error)}")
-        return Verdict("passed", "built", "wrong inputs were refused")
+            return Judgement(
+                "failed",
+                reason=f"expected an error like {self.case.refused!r}, not: {short_message(reply.error.message)}",
+            )
+        return Judgement("passed", "built", "wrong inputs were refused")
 
-    def _judge_error(self, error: Error) -> Verdict:
+    def _judge_error(self, error: Error) -> Judgement:
         case = self.case
-        # A binding has no excuse: Python ran this on the same kernels.
+        # Python ran this on the same kernels, so the fault is the binding's.
         if self.baseline and self.device.is_baseline:
-            return Verdict("failed", reason=brief(error))
+            return Judgement("failed", reason=short_message(error.message))
         if missing := _MISSING_KERNEL.search(error.message):
             op = next(filter(None, missing.groups())).removeprefix("_Mkl").removeprefix("Native")
             types = ", ".join(f"{name}={dtype.name}" for name, dtype in self.scenario.dtypes.items())
             if op == case.op or all(node.op.name != op for node in self.scenario.program.nodes):
-                said = f": {brief(error)}" if self.device.uses_tpu_build else ""
-                return Verdict("unsupported", reason=f"{NO_KERNEL}{types and f' for {types}'}{said}")
+                said = f": {short_message(error.message)}" if self.device.uses_tpu_build else ""
+                return Judgement("unsupported", reason=f"{NO_KERNEL}{types and f' for {types}'}{said}")
             if case.is_variant or not self.device.is_baseline:
-                return Verdict("skipped", reason=f"the case needs {op}, which has no such kernel on this device")
+                return Judgement("skipped", reason=f"the case needs {op}, which has no such kernel on this device")
         if _ONEDNN_STUB.search(error.message):
-            return Verdict("unsupported", reason="no kernel without oneDNN, which TF_ENABLE_ONEDNN_OPTS=1 turns on")
+            return Judgement("unsupported", reason="no kernel without oneDNN, which TF_ENABLE_ONEDNN_OPTS=1 turns on")
         # A variant differs from a working case by its dtype alone, so that is what such a refusal is about.
-        refuses_dtype = case.is_variant and error.code and _REFUSAL.search(error.message)
+        refuses_dtype = case.is_variant and error.code and _UNSUPPORTED_DTYPE.search(error.message)
         if refuses_dtype or (error.code == _UNIMPLEMENTED and (case.is_variant or not self.device.is_baseline)):
-            return Verdict("unsupported", reason=brief(error))
+            return Judgement("unsupported", reason=short_message(error.message))
         if case.is_guess:
-            return Verdict("skipped", reason=f"no case yet, and inputs from the schema were refused: {brief(error)}")
-        return Verdict("failed", reason=brief(error))
+            return Judgement(
+                "skipped",
+                reason=f"no case yet, and inputs from the schema were refused: {short_message(error.message)}",
+            )
+        return Judgement("failed", reason=short_message(error.message))
 
     def _faults(self, reply: Reply) -> Iterator[str]:
         yield from self._output_faults(reply)
         if reply.eager and reply.eager.error:
-            yield f"eagerly: {brief(reply.eager.error)}"
+            yield f"eagerly: {short_message(reply.eager.error.message)}"
         elif reply.eager:
             yield from (f"eagerly: {fault}" for fault in self._output_faults(reply.eager))
             if self.case.varies != "run":
@@ -122,7 +128,7 @@ class Trial:
         for position, (output, actual) in enumerate(zip(declared, reply.outputs, strict=True)):
             if as_dtype(actual.dtype) is not output.dtype:
                 yield f"{self._label(position)} is {as_dtype(actual.dtype).name}, not {output.dtype.name}"
-        for position, (promised, actual) in enumerate(zip(reply.promised, reply.outputs, strict=False)):
+        for position, (promised, actual) in enumerate(zip(reply.inferred_shapes, reply.outputs, strict=False)):
             if promised is not None and not _fits(actual.shape, promised):
                 yield f"{self._label(position)} has shape {list(actual.shape)}, but inference promised {promised}"
         for reference in self.scenario.references:
@@ -180,8 +186,8 @@ def _mismatch(complaint: str, expected: object, actual: Array) -> str:
     return "\n".join([complaint, *(re.sub(r"\n+", "\n" + " " * 11, line) for line in lines)])
 
 
-def brief(error: Error) -> str:
+def short_message(text: str) -> str:
     """The message without its stack traces, and without the numbers in function names, which vary between runs."""
-    message = _TRAILER.split(_SESSION_PREAMBLE.sub("", error.message))[0].strip() or error.message
+    message = _START_OF_TRACE.split(_SESSION_PREAMBLE.sub("", text))[0].strip() or text
     message = re.sub(r"\{\{function_node [^}]*\}\}|(__inference_\w+?)_\d+\w*(\[[^\]]*\])?", r"\1", message)
     return " ".join(message.split())[:600]

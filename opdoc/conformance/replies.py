@@ -1,13 +1,11 @@
-"""What a testee answered, decoded."""
+"""What a testee answered, with its tensors as arrays."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
-
-from opdoc.cases.kit.arrays import Array, array, numpy_dtype
+from opdoc.cases.kit.arrays import Array, array, as_dtype, numpy_dtype
+from opdoc.conformance.protocol import LoweredProgram, ReplyMessage, TensorMessage, tensor_array, tensor_message
 from opdoc.model import DType
 
 
@@ -19,30 +17,32 @@ class Error:
 
 @dataclass(frozen=True)
 class Reply:
+    """`protocol.ReplyMessage` says what each field means."""
+
     outputs: Sequence[Array] = ()
     graph: bytes = b""
     error: Error | None = None
-    promised: Sequence[Sequence[int | None] | None] = ()  # From Python: each output's inferred shape.
-    eager: "Reply | None" = None  # From Python: the same program, run eagerly.
-    lowered: Mapping[str, Any] | None = None  # From the TPU build: the program that it made, for the CPU to run.
-    not_run: str = ""  # How far a program got that was accepted but not run.
-    skipped: str = ""  # Why the program does not fit the device.
+    inferred_shapes: Sequence[Sequence[int | None] | None] = ()
+    eager: "Reply | None" = None
+    lowered: LoweredProgram | None = None
+    not_run: str = ""
+    skipped: str = ""
 
 
 @dataclass(frozen=True)
-class Lost:
-    """The testee gave no answer."""
+class NoReply:
+    """The program was never sent to a testee process, or the process did not survive it."""
 
-    status: str  # "crashed" or "timeout".
+    status: str  # What its result gets: any status but "passed" and "known-fault".
     reason: str
 
 
-def decode_reply(reply: Mapping[str, Any]) -> Reply:
+def decode_reply(reply: ReplyMessage) -> Reply:
     return Reply(
         outputs=[_decode_tensor(tensor) for tensor in reply.get("outputs", ())],
         graph=base64.b64decode(reply.get("graph", "")),
-        error=Error(reply["error"]["code"], reply["error"]["message"]) if "error" in reply else None,
-        promised=reply.get("promised", ()),
+        error=Error(**reply["error"]) if "error" in reply else None,
+        inferred_shapes=reply.get("inferred_shapes", ()),
         eager=decode_reply(reply["eager"]) if "eager" in reply else None,
         lowered=reply.get("lowered"),
         not_run=reply.get("not_run", ""),
@@ -50,10 +50,10 @@ def decode_reply(reply: Mapping[str, Any]) -> Reply:
     )
 
 
-def _decode_tensor(tensor: Mapping[str, Any]) -> Array:
-    dtype = DType(tensor["dtype"])
-    if dtype is DType.string:
-        flat = array(list(map(base64.b64decode, tensor["strings"])), dtype)
-    else:
-        flat = np.frombuffer(base64.b64decode(tensor["data"]), numpy_dtype(dtype))
-    return flat.reshape(tensor["shape"])
+def encode_tensor(values: Array) -> TensorMessage:
+    dtype = as_dtype(values.dtype)
+    return tensor_message(dtype.value, array(values, dtype))
+
+
+def _decode_tensor(tensor: TensorMessage) -> Array:
+    return tensor_array(tensor, numpy_dtype(DType(tensor["dtype"])))

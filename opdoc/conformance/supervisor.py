@@ -14,14 +14,16 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Self
+from typing import IO
 
 import psutil
 
-from opdoc.conformance.replies import Lost, Reply, decode_reply
-from opdoc.conformance.testees import REPLY_PREFIX, RESTART, Launch, empty_folder
+from opdoc.conformance.protocol import REPLY_PREFIX, RESTART, ReplyMessage
+from opdoc.conformance.replies import NoReply, Reply, decode_reply
+from opdoc.conformance.scratch import SCRATCH_VARIABLE, empty_folder
 from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE
+from opdoc.languages.building import Launch
 from opdoc.registry.installed import installed_tensorflow
 
 _START_TIMEOUT = 300
@@ -40,38 +42,37 @@ class Limits:
 
 
 class Pool:
-    """Testees start at once, so that they load TensorFlow while the caller prepares their work."""
+    """Processes start at once, so that they load TensorFlow while the caller prepares their work."""
 
     def __init__(self, launch: Launch, limits: Limits) -> None:
-        self._workers = [_Worker(launch, limits) for _ in range(limits.workers)]
-        self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
+        self._processes = [_Process(launch, limits) for _ in range(limits.workers)]
+        self._idle: queue.SimpleQueue[_Process] = queue.SimpleQueue()
         self._threads = ThreadPoolExecutor(max(limits.workers, 1))
-        for worker in self._workers:
-            self._idle.put(worker)
+        for process in self._processes:
+            self._idle.put(process)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
+    def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        for worker in self._workers:
-            worker.retire()
+        for process in self._processes:
+            process.retire()
         self._threads.shutdown()
-        for worker in self._workers:
-            worker.clean_up()
+        for process in self._processes:
+            process.clean_up()
 
-    def submit(self, request: str) -> Future[Reply | Lost]:
+    def submit(self, request: str) -> Future[Reply | NoReply]:
         return self._threads.submit(self._ask, request)
 
-    def _ask(self, request: str) -> Reply | Lost:
-        worker = self._idle.get()
+    def _ask(self, request: str) -> Reply | NoReply:
+        process = self._idle.get()
         try:
-            return worker.ask(request)
+            return process.ask(request)
         finally:
-            self._idle.put(worker)
+            self._idle.put(process)
 
 
-class _Worker:
+class _Process:
+    """One testee process, started again whenever it dies."""
+
     _process: subprocess.Popen[bytes]
     _is_ready: bool
 
@@ -86,28 +87,29 @@ class _Worker:
         self._starting = threading.Lock()
         self._start()
 
-    def ask(self, request: str) -> Reply | Lost:
+    def ask(self, request: str) -> Reply | NoReply:
         if self._process.poll() is not None:
             self._start()
         if not self._is_ready:
             greeting = self._wait(_START_TIMEOUT, memory=None)
-            if isinstance(greeting, Lost):
+            if isinstance(greeting, NoReply):
                 raise OpdocError(f"{self._launch.command[0]} did not start: {greeting.reason}")
             self._is_ready = True
         empty_folder(self._scratch)
         os.truncate(self._log, 0)
         self._send(request)
         answer = self._wait(self._limits.timeout, self._limits.memory)
-        if isinstance(answer, Lost):
+        if isinstance(answer, NoReply):
             return answer
         try:
-            reply = json.loads(answer)
+            reply: ReplyMessage = json.loads(answer)
             return self._replace_child(reply["died"]) if "died" in reply else decode_reply(reply)
         except (ValueError, KeyError, TypeError) as error:
             self._kill()
-            return Lost("crashed", f"the testee's reply makes no sense: {error}")
+            return NoReply("crashed", f"the testee's reply makes no sense: {error}")
 
     def retire(self) -> None:
+        """Ends it for good."""
         with self._starting:
             self._is_retired = True
             self._kill()
@@ -120,7 +122,7 @@ class _Worker:
             # Python needs none, and a wheel for another platform may have none.
             "TENSORFLOW_LIBRARY": str(next(iter(installed_tensorflow().native_libraries), "")),
             "TF_CPP_MIN_LOG_LEVEL": "2",
-            "OPDOC_SCRATCH": str(self._scratch),
+            SCRATCH_VARIABLE: str(self._scratch),
             "TMPDIR": str(self._home),
         }
         with self._starting, self._log.open("ab") as log:
@@ -137,7 +139,7 @@ class _Worker:
                 env={**os.environ, **environment, **self._launch.environment},
                 start_new_session=True,  # Ctrl-C is for the supervisor, which then ends its testees.
             )
-        threading.Thread(target=_collect, args=(self._process.stdout, self._replies), daemon=True).start()
+        threading.Thread(target=_read_replies, args=(self._process.stdout, self._replies), daemon=True).start()
 
     def _send(self, line: str) -> None:
         assert self._process.stdin is not None
@@ -145,43 +147,43 @@ class _Worker:
             self._process.stdin.write(line.encode() + b"\n")
             self._process.stdin.flush()
 
-    def _replace_child(self, exit_status: int) -> Lost:
-        lost = self._crash(exit_status)
+    def _replace_child(self, exit_status: int) -> NoReply:
+        lost = self._describe_crash(exit_status)
         self._is_ready = False
         self._send(RESTART)
         return lost
 
-    def _family(self) -> list[psutil.Process]:
+    def _process_tree(self) -> list[psutil.Process]:
         process = psutil.Process(self._process.pid)
         return [process, *process.children(recursive=True)]
 
-    def _wait(self, timeout: float, memory: int | None) -> bytes | Lost:
+    def _wait(self, timeout: float, memory: int | None) -> bytes | NoReply:
         deadline = time.monotonic() + timeout
         while time.monotonic() < deadline:
             with contextlib.suppress(queue.Empty):
-                return self._replies.get(timeout=_WATCH_INTERVAL) or self._post_mortem()
+                return self._replies.get(timeout=_WATCH_INTERVAL) or self._after_exit()
             with contextlib.suppress(psutil.Error):
-                if memory and max(process.memory_info().rss for process in self._family()) > memory * MEGABYTE:
+                if memory and max(process.memory_info().rss for process in self._process_tree()) > memory * MEGABYTE:
                     self._kill()
-                    return Lost("crashed", f"stopped at the memory cap of {memory} MB")
+                    return NoReply("crashed", f"stopped at the memory cap of {memory} MB")
         self._kill()
-        return Lost("timeout", f"no answer in {timeout:g} s")
+        return NoReply("timeout", f"no answer in {timeout:g} s")
 
-    def _post_mortem(self) -> Lost:
+    def _after_exit(self) -> NoReply:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(5)
         self._kill()
-        return self._crash(self._process.returncode)
+        return self._describe_crash(self._process.returncode)
 
-    def _crash(self, code: int) -> Lost:
+    def _describe_crash(self, code: int) -> NoReply:
         ending = f"killed by {signal.Signals(-code).name}" if code < 0 else f"exited with status {code}"
         lines = [line for line in self._log.read_text("utf-8", "replace").splitlines() if line.strip()]
         fatal = [match[1] for line in lines if (match := re.search(r"(?:^F\d{4} |: F )[^\]]*\] (.*)", line))]
-        return Lost("crashed", ": ".join([ending, *(fatal or lines)[-1:]])[:500])
+        return NoReply("crashed", ": ".join([ending, *(fatal or lines)[-1:]])[:500])
 
     def _kill(self) -> None:
         with contextlib.suppress(psutil.Error):
-            children = self._family()[1:] if self._process.poll() is None else []
+            children = self._process_tree()[1:] if self._process.poll() is None else []
             for child in children:
                 child.kill()
             psutil.wait_procs(children, timeout=5)  # Their parent must live to reap them.
@@ -192,7 +194,7 @@ class _Worker:
             self._process.stdin.close()
 
 
-def _collect(stdout: IO[bytes], replies: queue.SimpleQueue[bytes | None]) -> None:
+def _read_replies(stdout: IO[bytes], replies: queue.SimpleQueue[bytes | None]) -> None:
     with stdout:
         for line in stdout:
             _, prefix, reply = line.partition(REPLY_PREFIX.encode())

@@ -2,15 +2,16 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import ClassVar
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Self
 
+from opdoc.languages.building import Launch
 from opdoc.languages.lexicon import Lexicon
 from opdoc.languages.templates import Templates
 from opdoc.model import Op
 from opdoc.model.program import Program
-from opdoc.registry import Registry
+from opdoc.registry import Registry, installed_registry
 
 # The first command of any language that calls TensorFlow's C library.
 EXPORT_LIBRARY = 'export TENSORFLOW_LIBRARY="$(opdoc library-path)"'
@@ -53,7 +54,7 @@ class Language(ABC):
     lexicon: ClassVar[Lexicon]
     convention: ClassVar[CallingConvention]
     runs_scripts: ClassVar[bool] = False  # Whether an example runs as it is, rather than inside the sample project.
-    is_compiled_by_opdoc: ClassVar[bool] = True  # If not, the site marks every example as not compiled.
+    is_compiled_by_opdoc: ClassVar[bool] = True  # If not, it has no testee, and the site says so of each example.
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -104,6 +105,24 @@ class Language(ABC):
     @abstractmethod
     def first_commands(self, folder: str) -> list[str]:
         """The shell commands that take a reader from the project in `folder` to a running sample."""
+
+    def check_toolchain(self) -> None:
+        """Raises OpdocError, saying what to install, if this machine cannot build a testee."""
+        raise NotImplementedError
+
+    def build_testee(self, programs: Sequence[Program]) -> Launch:
+        """Compiles `programs` with a host that speaks `opdoc.conformance.protocol`, or finds that in the cache."""
+        raise NotImplementedError
+
+    def bindings_under_test(self) -> list[Self]:
+        """What a testee is compiled against: these bindings and, if they are of custom ops, the standard ones.
+
+        They have every op, so that any selection can share one build.
+        """
+        contexts = [replace(self.context, registry=self.context.registry.whole)]
+        if self.libraries:
+            contexts.append(replace(self.context, registry=installed_registry(), namespace=None, package=None))
+        return [type(self)(context) for context in contexts]
 
     def notice(self) -> str:
         """What whoever generates the project should be told, such as that their compiler is too old for it."""

@@ -7,7 +7,7 @@ them clear of its own keywords and variables.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from opdoc.model.dtypes import DType
@@ -22,7 +22,8 @@ class Input:
     name: str
     dtype: DType
     shape: Shape
-    value: TensorValue | None = None  # What is fed. None in a function, and may be in a program that is not run.
+    # What is fed. None in a function; in a program that is run, None if each request to a testee brings the value.
+    value: TensorValue | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,26 @@ class Program:
     is_run: bool = True  # False if the graph is only built.
     # For languages that can do more than run a graph: "graph" rules out eager execution; "xla" can run if compiled.
     needs: Literal["", "graph", "xla"] = ""
+
+    @property
+    def open_inputs(self) -> tuple[Input, ...]:
+        """The inputs whose values come with each request. Source takes them from a map called `feeds`, by name."""
+        return tuple(each for each in self.inputs if each.value is None) if self.is_run else ()
+
+    def with_open_inputs(self, *, any_shape: bool = False) -> Program:
+        """The same program without its inputs' values, so that one compiled copy serves many."""
+        opened = {
+            each.name: Input(each.name, each.dtype, Shape(None) if any_shape else each.shape) for each in self.inputs
+        }
+
+        def swap(operand: Operand) -> Operand:
+            return opened[operand.name] if isinstance(operand, Input) else operand
+
+        def rewire(node: Node) -> Node:
+            inputs = (tuple(map(swap, given)) if isinstance(given, tuple) else swap(given) for given in node.inputs)
+            return replace(node, inputs=tuple(inputs))
+
+        return replace(self, inputs=tuple(opened.values()), nodes=tuple(map(rewire, self.nodes)))
 
     def calls(self, op_name: str) -> bool:
         return any(node.op.name == op_name for graph in (self, *self.functions) for node in graph.nodes)

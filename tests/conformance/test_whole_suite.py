@@ -7,7 +7,7 @@ import pytest
 
 from opdoc.conformance.reports import strongest_evidence
 from opdoc.conformance.results import read_results
-from opdoc.conformance.testees.dotnet_sdk import find_sdk
+from opdoc.languages.dotnet.sdk import find_sdk
 from opdoc.languages.java.jdk import find_jdk
 from opdoc.registry import installed_registry
 from tests.support import opdoc, require, require_tool

@@ -2,11 +2,11 @@ from functools import cache
 
 import pytest
 
-from opdoc.conformance.testees import dotnet
-from opdoc.conformance.testees.building import write_files
-from opdoc.conformance.testees.dotnet_sdk import find_sdk
 from opdoc.languages import language
 from opdoc.languages.base import Context
+from opdoc.languages.building import write_files
+from opdoc.languages.dotnet import testee
+from opdoc.languages.dotnet.sdk import find_sdk
 from opdoc.registry import installed_registry
 from opdoc.registry.installed import installed_tensorflow
 from tests.support import require_tool, run
@@ -38,11 +38,11 @@ def launch(sdk):
 @pytest.fixture(scope="session")
 def compile_program(sdk, tmp_path_factory):
     """Gives a function that compiles source against the bindings that conformance builds, and returns the assembly."""
-    bindings = cache(dotnet.build_bindings)
+    bindings = cache(testee.build_bindings)
 
     def build(target, source):
         sources = {f"Program.{target.extension}": source}
-        built = dotnet.build_against(target, bindings(target), sources, "Program", is_program=True)
+        built = testee.build_against(target, bindings(target), sources, "Program", is_program=True)
         folder = tmp_path_factory.mktemp(target.name)
         write_files(folder, {**bindings(target), **built})
         return folder / "Program.dll"

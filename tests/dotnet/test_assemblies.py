@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from opdoc.conformance.testees.building import write_files
-from opdoc.conformance.testees.dotnet import build_bindings
+from opdoc.languages.building import write_files
 from opdoc.languages.dotnet.language import GRAPH_MEMBERS
+from opdoc.languages.dotnet.testee import build_bindings
 from opdoc.registry import installed_registry
 from tests.dotnet.support import COMPILED, program
 

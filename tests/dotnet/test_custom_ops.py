@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from opdoc.conformance.testees.building import write_files
+from opdoc.languages.building import write_files
 from tests.dotnet.support import build_cleanly, program
 from tests.support import opdoc
 

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from opdoc.conformance.testees.building import CompileError
+from opdoc.languages.building import CompileError
 from opdoc.registry.protos import message_class
 from tests.dotnet.support import COMPILED, program
 from tests.support import observations

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from opdoc.conformance.testees.building import write_files
+from opdoc.languages.building import write_files
 from opdoc.registry.installed import installed_tensorflow
 from tests.awkward_ops import awkward_op_list
 from tests.dotnet.support import ALL, COMPILED, build_cleanly

@@ -1,8 +1,7 @@
 import pytest
 
-from opdoc.conformance.testees import java
 from opdoc.languages.base import Context
-from opdoc.languages.java import Java
+from opdoc.languages.java import Java, testee
 from opdoc.languages.java.jdk import find_jdk
 from opdoc.registry import installed_registry
 from opdoc.registry.installed import installed_tensorflow
@@ -23,7 +22,7 @@ def standard():
 @pytest.fixture(scope="session")
 def bindings(jdk, standard):
     """The jars that conformance builds."""
-    return java.build_bindings(standard)
+    return testee.build_bindings(standard)
 
 
 @pytest.fixture(scope="session")
@@ -43,8 +42,8 @@ def observe(bindings, launch, tmp_path_factory):
     """Gives a function that runs one of programs/, and returns what it saw by name."""
 
     def observed(name, *arguments, jars=bindings, options=(), **variables):
-        compiled = java.compile_jar({file: program(file) for file in (f"{name}.java", "Seen.java")}, jars)
-        class_path = java.class_path(tmp_path_factory.mktemp("jars"), [*jars, compiled])
+        compiled = testee.compile_jar({file: program(file) for file in (f"{name}.java", "Seen.java")}, jars)
+        class_path = testee.class_path(tmp_path_factory.mktemp("jars"), [*jars, compiled])
         return observations(launch(*options, "-cp", class_path, name, *arguments, **variables).stdout)
 
     return observed

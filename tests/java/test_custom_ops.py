@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from opdoc.conformance.testees.java import compile_jar
+from opdoc.languages.java.testee import compile_jar
 from tests.java.support import build_cleanly
 from tests.support import observations, opdoc
 

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from opdoc.conformance.testees.java import CompileError, compile_jar
+from opdoc.languages.java.testee import CompileError, compile_jar
 from opdoc.registry.protos import message_class
 
 pytestmark = pytest.mark.slow

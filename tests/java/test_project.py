@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from opdoc.conformance.testees.java import class_path, compile_jar
+from opdoc.languages.java.testee import class_path, compile_jar
 from opdoc.registry import installed_registry
 from tests.awkward_ops import awkward_op_list
 from tests.java.support import build_cleanly, program, run_tool

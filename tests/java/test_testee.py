@@ -5,7 +5,7 @@ import json
 import pytest
 
 from opdoc.cases import cases_by_op
-from opdoc.conformance.testees.java import class_path
+from opdoc.languages.java.testee import class_path
 from opdoc.registry import installed_registry
 from tests.dotnet.test_testee import CUSTOM_CASE, EDGE_CASES, plant
 from tests.support import opdoc

@@ -9,6 +9,8 @@ import tensorflow as tf
 from opdoc import ops
 from opdoc.cases import cases_by_op
 from opdoc.cases.kit import NotApplicable
+from opdoc.conformance.supervisor import Limits
+from opdoc.conformance.testees import Request
 from opdoc.conformance.testees.python import PythonTestee
 from opdoc.conformance.worker.example import Example
 from opdoc.languages.base import Context
@@ -41,7 +43,7 @@ class RawOps:
 @pytest.mark.slow
 def test_each_ops_example_builds_the_graph_that_raw_ops_builds(tmp_path):
     registry = installed_registry()
-    testee = PythonTestee(Context(registry), tmp_path)
+    testee = PythonTestee(Context(registry), tmp_path, Limits())
     compared = 0
     for cases in cases_by_op(registry).values():
         try:
@@ -50,7 +52,7 @@ def test_each_ops_example_builds_the_graph_that_raw_ops_builds(tmp_path):
             continue
         if program is None or program.functions:  # Each trace numbers its functions anew.
             continue
-        example = Example(testee.job(program, "cpu"))
+        example = Example(testee.job(Request(program), "graph"))
         graphs = []
         for layer in (ops, RawOps()):
             example.names["ops"] = layer

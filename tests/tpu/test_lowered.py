@@ -8,6 +8,7 @@ import pytest
 from opdoc.cases.kit import Case
 from opdoc.conformance.results import read_results
 from opdoc.conformance.supervisor import Limits
+from opdoc.conformance.testees import Request
 from opdoc.conformance.testees.tpu import TpuTestee
 from opdoc.model import DType
 from opdoc.model.devices import DEVICES
@@ -78,10 +79,10 @@ def test_an_attr_newer_than_the_build_is_reported(tpu_python, tmp_path):
     newer_op = installed_registry()["MatMul"]
     newer_op = replace(newer_op, attrs=(*newer_op.attrs, replace(newer_op.attrs[0], name="fused")))
     case = Case("MatMul", "fused", lambda g: g.op(g.sample(2, 2), g.sample(2, 2), fused=True))
-    with TpuTestee(build, None, None, Limits(), tmp_path) as testee:
-        verdict = testee.start(case, case.build({"MatMul": newer_op}).program, DEVICES["tpu-lowered"])
-    assert verdict.status == "unsupported"
-    assert verdict.reason == f"MatMul's attr fused is newer than tensorflow-tpu {build.version}"
+    with TpuTestee(build, None, tmp_path, Limits()) as testee:
+        answer = testee.ask(Request(case.build({"MatMul": newer_op}).program, DEVICES["tpu-lowered"], case=case))
+    assert answer.status == "unsupported"
+    assert answer.reason == f"MatMul's attr fused is newer than tensorflow-tpu {build.version}"
 
 
 def test_the_bundled_kernels_are_those_of_the_build(tpu_python):

@@ -10,6 +10,8 @@ from opdoc.cases import cases_by_op
 from opdoc.cases.kit import Case
 from opdoc.cases.tpu._shared import BATCH, LEARNING_RATE, OPTIMIZERS, ROWS, WIDTH, embedding_config
 from opdoc.conformance.replies import decode_reply
+from opdoc.conformance.supervisor import Limits
+from opdoc.conformance.testees import Request
 from opdoc.conformance.testees.python import PythonTestee
 from opdoc.conformance.testees.tpu import check_tpu
 from opdoc.errors import OpdocError
@@ -76,7 +78,8 @@ def host_graph(case, folder):
     from opdoc.conformance.worker.example import Example
     from opdoc.conformance.worker.replication import HostGraph
 
-    job = PythonTestee(Context(installed_registry()), folder).job(case.build(installed_registry()).program, "tpu-host")
+    request = Request(case.build(installed_registry()).program, TPU)
+    job = PythonTestee(Context(installed_registry()), folder, Limits()).job(request, "tpu-host")
     return HostGraph(Example(job))
 
 

@@ -1,46 +1,64 @@
-"""A testee is a long-lived process that runs programs through one binding and reports what happened.
+"""A testee runs programs through one binding, in supervised processes, and reports what happened.
 
-Each compiled language has a module here (`dotnet`, `java`) with two functions:
-
-    check_toolchain() -> None
-        Raises OpdocError, saying how to install what is missing. Called before any long work.
-    prepare(language: Language, programs: Mapping[str, Program]) -> Launch
-        Builds, or finds in the cache, a testee for these programs, keyed by case id.
-
-The supervisor starts one testee a core and restarts any that dies. Its working folder is a scratch folder that is
-emptied between cases, and `TENSORFLOW_LIBRARY` is set. A reply is one line on stdout: `@opdoc ` and then JSON. Any
-other output is ignored, since ops print too. The testee first replies `{}`, once TensorFlow is loaded. Then, until
-stdin ends, it reads a line holding a case id, runs that program in a new graph and session, and replies with one of:
-
-    {"graph": BASE64, "outputs": [TENSOR, ...]}     The GraphDef; no outputs if the program is only built.
-    {"error": {"code": 3, "message": "..."}}        TensorFlow's status code, or 0 for any other exception.
-
-    TENSOR is {"dtype": 1, "shape": [2, 3], "data": BASE64}, with the bytes as TensorFlow holds them,
-           or {"dtype": 7, "shape": [2], "strings": [BASE64, ...]}.
-
-A testee that runs cases in a child process may report the child's end as `{"died": EXIT_STATUS}`. It is then sent the
-line `restart`, and replies `{}` once it is ready again.
-
-The judge finds nodes by the graph's structure, so only placeholders need their names from the program.
+There are three kinds: `python`, `tpu` (Python in the TPU build's environment) and `compiled` (any other language).
 """
 
-import shutil
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import Self
 
-REPLY_PREFIX = "@opdoc "
-RESTART = "restart"
+from opdoc.cases.kit import Array, Case
+from opdoc.conformance.protocol import TensorMessage
+from opdoc.conformance.replies import NoReply, Reply, encode_tensor
+from opdoc.model.devices import BASELINE, Device
+from opdoc.model.program import Program
 
 
 @dataclass(frozen=True)
-class Launch:
-    command: Sequence[str]  # With absolute paths. Never started if every case is broken.
-    environment: Mapping[str, str] = field(default_factory=dict)  # Added to opdoc's own.
-    # Cases whose source did not compile, with the compiler's message. They fail, and are never requested.
-    broken: Mapping[str, str] = field(default_factory=dict)
+class Request:
+    program: Program
+    device: Device = BASELINE
+    feeds: Mapping[str, Array] = field(default_factory=dict)  # A value for each of `program.open_inputs`, by name.
+    case: Case | None = None  # The program's. Only the TPU devices need it.
+
+    def encoded_feeds(self) -> dict[str, TensorMessage]:
+        feeds = {name: encode_tensor(values) for name, values in self.feeds.items()}
+        wanted = self.program.open_inputs
+        if {name: feed["dtype"] for name, feed in feeds.items()} != {each.name: each.dtype.value for each in wanted}:
+            takes = ", ".join(f"{each.name} ({each.dtype.name})" for each in wanted)
+            given = ", ".join(f"{name} ({values.dtype})" for name, values in self.feeds.items())
+            raise ValueError(f"{self.program.name} takes the feeds [{takes}], not [{given}]")
+        return feeds
 
 
-def empty_folder(folder: Path) -> None:
-    for entry in folder.iterdir():
-        (shutil.rmtree if entry.is_dir() and not entry.is_symlink() else Path.unlink)(entry)
+class Testee(ABC):
+    """Its processes run only inside a `with` block."""
+
+    __test__ = False  # pytest would take it for a class of tests.
+
+    def __enter__(self) -> Self:
+        return self
+
+    @abstractmethod
+    def __exit__(self, *exception: object) -> None:
+        """Ends the processes, and drops the requests that have not begun."""
+
+    @abstractmethod
+    def start(self, request: Request) -> Future[Reply | NoReply]:
+        """Queues the request for the next idle process."""
+
+    def ask(self, request: Request) -> Reply | NoReply:
+        return self.start(request).result()
+
+    def why_not(self, op: str, cases: Sequence[Case], device: Device) -> NoReply | None:
+        """The answer for the op as a whole, if none of its cases is worth sending."""
+        return None
+
+
+def not_sent(answer: NoReply) -> Future[Reply | NoReply]:
+    """A future that is already done."""
+    future: Future[Reply | NoReply] = Future()
+    future.set_result(answer)
+    return future

@@ -3,53 +3,72 @@
 import json
 import os
 import sys
+from concurrent.futures import Future
 from pathlib import Path
+from typing import Self
 
-from opdoc.conformance.testees import Launch
+from opdoc.conformance.protocol import Job, JobInput, Step
+from opdoc.conformance.replies import NoReply, Reply
+from opdoc.conformance.supervisor import Limits, Pool
+from opdoc.conformance.testees import Request, Testee
 from opdoc.languages.base import Context
+from opdoc.languages.building import Launch
 from opdoc.languages.python import Python
 from opdoc.languages.python.example import pieces
 from opdoc.model import DType
-from opdoc.model.program import Program
+from opdoc.model.program import Input, Program
 from opdoc.output import write_folder
 
 
-class PythonTestee:
-    def __init__(self, context: Context, folder: Path) -> None:
+class PythonTestee(Testee):
+    def __init__(self, context: Context, folder: Path, limits: Limits) -> None:
+        """`folder` is for the standalone package, if one is needed."""
         self.language = Python(context)
+        self._limits = limits
         self._substitutes = {}
         # `opdoc.ops` knows neither a library's ops nor the user's templates, so those need the standalone package.
         if context.registry.libraries or context.templates.overrides:
             write_folder(folder, dict(self.language.project()))
             self._substitutes = {} if context.registry.libraries else {"ops": self.language.package_name}
-        self.launch = Launch(
+        self._launch = Launch(
             [sys.executable, "-P", "-m", "opdoc.conformance.worker"],
             {"PYTHONPATH": os.pathsep.join([str(folder), *_inherited_path()])},
         )
 
-    def request(self, program: Program, device: str) -> str:
-        return json.dumps(self.job(program, device))
+    def __enter__(self) -> Self:
+        self._pool = Pool(self._launch, self._limits)
+        return self
 
-    def job(self, program: Program, device: str) -> dict[str, object]:
+    def __exit__(self, *exception: object) -> None:
+        self._pool.close()
+
+    def start(self, request: Request) -> Future[Reply | NoReply]:
+        return self.start_job(self.job(request, "compile" if request.device.compiles else "graph"))
+
+    def start_job(self, job: Job) -> Future[Reply | NoReply]:
+        return self._pool.submit(json.dumps(job))
+
+    def job(self, request: Request, step: Step) -> Job:
+        program = request.program
         source = pieces(self.language.function, program)
-        inputs = [
-            {
-                "variable": variable,
-                "source": expression,
-                "name": item.name,
-                "dtype": item.dtype.value,
-                "shape": item.shape.dims and [None if size < 0 else size for size in item.shape.dims],
-            }
-            for item, (variable, expression) in zip(program.inputs, source.inputs.items(), strict=True)
-        ]
-        return vars(source) | {
-            "modules": source.modules | self._substitutes,
-            "inputs": inputs,
-            "device": device,
-            "is_run": program.is_run,
-            "is_eager": program.is_run and not program.needs,
-            "has_state": any(map(_has_state, (program, *program.functions))),
-        }
+        return Job(
+            step=step,
+            placement=request.device.placement,
+            modules=source.modules | self._substitutes,
+            functions=source.functions,
+            inputs=[_job_input(item, *own) for item, own in zip(program.inputs, source.inputs.items(), strict=True)],
+            body=source.body,
+            outputs=source.outputs,
+            feeds=request.encoded_feeds(),
+            is_run=program.is_run,
+            is_eager=program.is_run and not program.needs,
+            has_state=any(map(_has_state, (program, *program.functions))),
+        )
+
+
+def _job_input(item: Input, variable: str, source: str) -> JobInput:
+    shape = None if item.shape.dims is None else [None if size < 0 else size for size in item.shape.dims]
+    return JobInput(name=item.name, variable=variable, dtype=item.dtype.value, shape=shape, source=source)
 
 
 def _inherited_path() -> list[str]:

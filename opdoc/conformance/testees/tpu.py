@@ -1,22 +1,23 @@
 """The Python testee again, in the environment that has the TPU build of TensorFlow."""
 
-import contextlib
 import json
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
 
 import opdoc
 from opdoc.cases.kit import Case
-from opdoc.conformance.judge import Verdict, brief
-from opdoc.conformance.replies import Error, Lost, Reply
+from opdoc.conformance.eligibility import NEEDS_TPU, NO_KERNEL
+from opdoc.conformance.judge import short_message
+from opdoc.conformance.protocol import Step
+from opdoc.conformance.replies import NoReply, Reply
 from opdoc.conformance.supervisor import Limits, Pool
-from opdoc.conformance.testees import Launch
+from opdoc.conformance.testees import Request, Testee, not_sent
 from opdoc.conformance.testees.python import PythonTestee
 from opdoc.errors import OpdocError
+from opdoc.languages.building import Launch
 from opdoc.model.devices import Device
 from opdoc.model.program import Program
 from opdoc.output import write_folder
@@ -41,46 +42,44 @@ def check_tpu(devices: Sequence[Device], python: Path | None, dev: Path = Path("
     return build
 
 
-class TpuTestee:
-    """`on_cpu` runs what the TPU build has lowered. The build's own workers start when first needed."""
+class TpuTestee(Testee):
+    """`python` writes the jobs, and runs what the TPU build has lowered. The build's processes start when needed."""
 
-    def __init__(self, build: TpuBuild, python: PythonTestee, on_cpu: Pool, limits: Limits, folder: Path) -> None:
-        self._build, self._python, self._on_cpu, self._limits, self._folder = build, python, on_cpu, limits, folder
+    def __init__(self, build: TpuBuild, python: PythonTestee, folder: Path, limits: Limits) -> None:
+        self._build, self._python, self._folder, self._limits = build, python, folder, limits
         self._name = f"{DISTRIBUTION} {build.version}"
         self._pools: dict[Device, Pool] = {}
-        self._stack = contextlib.ExitStack()
         # Each thread takes a case through both stages, so that no more processes are busy than there are workers.
         self._stages = ThreadPoolExecutor(limits.workers)
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *exception: object) -> None:
         self._stages.shutdown(wait=False, cancel_futures=True)
-        self._stack.close()
+        for pool in self._pools.values():
+            pool.close()
 
-    def why_not(self, op: str, cases: Sequence[Case]) -> Verdict | None:
-        """The verdict on an op as a whole, if this build cannot have it."""
+    def why_not(self, op: str, cases: Sequence[Case], device: Device) -> NoReply | None:
         if self._python.language.context.registry.libraries:
-            return Verdict("skipped", reason=f"a custom-op library is not loaded into {self._name}")
+            return NoReply("skipped", f"a custom-op library is not loaded into {self._name}")
         if op not in self._build.registry:
-            return Verdict("unsupported", reason=f"{op} is newer than {self._name}")
+            return NoReply("unsupported", f"{op} is newer than {self._name}")
         # A case that needs a TPU is for an op that the bridge consumes, or whose kernel comes with the driver.
-        if not self._build.kernels.supports(op, "tpu") and not any(case.needs == "tpu" for case in cases):
-            return Verdict("unsupported", reason=f"no kernel on this device in {self._name}")
+        if not self._build.kernels.supports(op, device.name) and not any(case.needs == "tpu" for case in cases):
+            return NoReply("unsupported", f"{NO_KERNEL} in {self._name}")
         return None
 
-    def start(self, case: Case, program: Program, device: Device) -> Verdict | Future[Reply | Lost]:
-        if newer := next(self._newer_parts(program), ""):
+    def start(self, request: Request) -> Future[Reply | NoReply]:
+        case, device = request.case, request.device
+        assert case is not None
+        if newer := next(self._newer_parts(request.program), ""):
             is_own = re.match(rf"{re.escape(case.op)}\b", newer)
-            return Verdict("unsupported" if is_own else "skipped", reason=f"{newer} is newer than {self._name}")
+            return not_sent(NoReply("unsupported" if is_own else "skipped", f"{newer} is newer than {self._name}"))
         if device.needs_tpu_hardware:
-            return self._pool(device).submit(self._request(program, "tpu-host" if case.needs == "tpu" else "tpu"))
-        if any(node.op.name == "TPUReplicateMetadata" for node in program.nodes):
-            return self._pool(device).submit(self._request(program, "tpu-bridge"))
+            return self._pool(device).submit(self._line(request, "tpu-host" if case.needs == "tpu" else "tpu-core"))
+        if any(node.op.name == "TPUReplicateMetadata" for node in request.program.nodes):
+            return self._pool(device).submit(self._line(request, "tpu-bridge"))
         if case.needs == "tpu":
-            return Verdict("skipped", reason="needs TPU hardware")
-        return self._stages.submit(self._lower_and_run, self._pool(device), program)
+            return not_sent(NoReply("skipped", NEEDS_TPU))
+        return self._stages.submit(self._lower_and_run, self._pool(device), request)
 
     def _newer_parts(self, program: Program) -> Iterator[str]:
         for node in (node for graph in (program, *program.functions) for node in graph.nodes):
@@ -92,23 +91,25 @@ class TpuTestee:
                 if name not in known and value != node.op.attrs_by_name[name].default:
                     yield f"{node.op.name}'s attr {name}"
 
-    def _lower_and_run(self, pool: Pool, program: Program) -> Reply | Lost:
-        lowered = pool.submit(self._request(program, "tpu-lowered")).result()
-        if isinstance(lowered, Lost) or lowered.lowered is None:
-            return lowered
-        if not program.outputs:
+    def _lower_and_run(self, pool: Pool, request: Request) -> Reply | NoReply:
+        lowering = pool.submit(self._line(request, "lower-for-tpu")).result()
+        if isinstance(lowering, NoReply) or lowering.lowered is None:
+            return lowering
+        if not request.program.outputs:
             return Reply(not_run="lowered for the TPU, but it has no outputs to compare")
-        job = self._python.job(program, "lowered-on-cpu") | {"lowered": lowered.lowered, "has_state": False}
-        reply = self._on_cpu.submit(json.dumps(job)).result()
+        job = self._python.job(request, "run-lowered")
+        job["lowered"], job["has_state"] = lowering.lowered, False
+        reply = self._python.start_job(job).result()
         if isinstance(reply, Reply) and not reply.not_run:
             return reply
-        cause = reply.reason if isinstance(reply, Lost) else brief(Error(0, reply.not_run))
+        cause = reply.reason if isinstance(reply, NoReply) else short_message(reply.not_run)
         return Reply(not_run=f"lowered for the TPU, but the CPU cannot run the result: {cause}")
 
-    def _request(self, program: Program, step: str) -> str:
-        job = self._python.job(program, step)
-        job["has_state"] = job["has_state"] and step == "tpu"  # The other steps make no resource eagerly.
-        return json.dumps(job | {"modules": {"ops": self._python.language.package_name}})
+    def _line(self, request: Request, step: Step) -> str:
+        job = self._python.job(request, step)
+        job["has_state"] &= step == "tpu-core"  # The other steps make no resource eagerly.
+        job["modules"] = {"ops": self._python.language.package_name}
+        return json.dumps(job)
 
     def _pool(self, device: Device) -> Pool:
         if not self._pools:
@@ -116,15 +117,12 @@ class TpuTestee:
             write_folder(self._folder, dict(self._python.language.project()))
             (self._folder / "opdoc").symlink_to(Path(opdoc.__file__).parent)
         if device not in self._pools:
-            command = [
-                str(self._build.python),
-                "-m",
-                "opdoc.conformance.worker",
-                *["--tpu"] * device.needs_tpu_hardware,
-            ]
+            command = [str(self._build.python), "-m", "opdoc.conformance.worker"]
             environment = {"PYTHONPATH": str(self._folder), "TPU_SKIP_MDS_QUERY": "1"}
-            environment |= {} if device.needs_tpu_hardware else {"TPU_LOAD_LIBRARY": "0"}
-            # One process at a time can hold a TPU, and it maps much of the host's memory.
-            limits = replace(self._limits, workers=1, memory=0) if device.needs_tpu_hardware else self._limits
-            self._pools[device] = self._stack.enter_context(Pool(Launch(command, environment), limits))
+            if device.needs_tpu_hardware:
+                # One process at a time can hold a TPU, and it maps much of the host's memory.
+                pool = Pool(Launch([*command, "--tpu"], environment), replace(self._limits, workers=1, memory=0))
+            else:
+                pool = Pool(Launch(command, environment | {"TPU_LOAD_LIBRARY": "0"}), self._limits)
+            self._pools[device] = pool
         return self._pools[device]

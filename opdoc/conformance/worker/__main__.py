@@ -1,4 +1,4 @@
-"""Speaks the testee protocol, except that a request is a job (see `testees/python.py`) rather than a case id."""
+"""The Python testee's process: it reads a `protocol.Job` a line, and replies to each."""
 
 import gc
 import json
@@ -7,12 +7,12 @@ import queue
 import sys
 import threading
 
-from opdoc.conformance.testees import REPLY_PREFIX, RESTART
+from opdoc.conformance.protocol import REPLY_PREFIX, RESTART, ReplyMessage
 
 _SUPERVISOR_HAS_GONE = 75  # An exit status that no op gives.
 
 
-def _reply(reply: object) -> None:
+def _reply(reply: ReplyMessage) -> None:
     print(f"\n{REPLY_PREFIX}{json.dumps(reply)}", flush=True)
 
 
@@ -34,7 +34,7 @@ def _continue_in_children() -> None:
 
 def main() -> None:
     gc.disable()
-    from opdoc.conformance.worker.devices import run_job
+    from opdoc.conformance.worker.steps import run_job
     from opdoc.conformance.worker.tpu import initialise
 
     # Resetting the eager context collects garbage, and would walk all that was just imported each time.

@@ -5,7 +5,8 @@ from typing import Any
 import tensorflow as tf
 from tensorflow.python.ops import handle_data_util
 
-from opdoc.conformance.worker.example import Example, Reply, encode_values, last_operations
+from opdoc.conformance.protocol import Job, ReplyMessage
+from opdoc.conformance.worker.example import Example, encode_values, last_operations
 
 
 class _VariablesOutside:
@@ -37,11 +38,11 @@ def with_effects(example: Example, *inputs: Any) -> list[Any]:
     return outputs
 
 
-def run_compiled(example: Example, device: str) -> Reply:
+def run_compiled(example: Example, job: Job) -> ReplyMessage:
     """The inputs are arguments, so folding cannot stand in for a kernel."""
     if "ops" in example.names:
         example.names["ops"] = _VariablesOutside(example.names["ops"])
     inputs = example.values()
-    with tf.device(device):
+    with tf.device(job["placement"]):
         function = tf.function(lambda *tensors: with_effects(example, *tensors), jit_compile=True, autograph=False)
         return encode_values(function(*inputs))

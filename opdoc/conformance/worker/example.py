@@ -1,6 +1,6 @@
 """A case's Python source, ready to run on any tensors."""
 
-import base64
+import contextlib
 import importlib
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-Job = dict[str, Any]
-Reply = dict[str, Any]
+from opdoc.conformance.protocol import Job, ReplyMessage, TensorMessage, tensor_array, tensor_message
 
 
 class Example:
     def __init__(self, job: Job) -> None:
         self._inputs = job["inputs"]
+        self._feeds = job["feeds"]
         self._body = compile(job["body"], "<example>", "exec")
         self._outputs = compile(f"[{', '.join(job['outputs'])}]", "<example>", "eval")
         self.names = {"tf": tf} | {name: importlib.import_module(module) for name, module in job["modules"].items()}
@@ -25,11 +25,14 @@ class Example:
 
     def values(self) -> list[Any]:
         """The inputs as eager tensors."""
-        return [eval(item["source"], self.names) for item in self._inputs]
+        return [
+            _decode(self._feeds[item["name"]]) if item["name"] in self._feeds else eval(item["source"], self.names)
+            for item in self._inputs
+        ]
 
-    def build(self) -> tuple[Any, list[Any], list[Any]]:
+    def build(self, placement: str = "") -> tuple[Any, list[Any], list[Any]]:
         """A new graph that holds the example, its placeholders and its outputs."""
-        with tf.Graph().as_default() as graph:
+        with tf.Graph().as_default() as graph, placed_on(placement):
             placeholders = [tf.compat.v1.placeholder(spec.dtype, spec.shape, spec.name) for spec in self.specs()]
             return graph, placeholders, self(*placeholders)
 
@@ -40,6 +43,10 @@ class Example:
         return outputs
 
 
+def placed_on(placement: str) -> Any:
+    return tf.device(placement) if placement else contextlib.nullcontext()
+
+
 def last_operations(graph: Any) -> list[Any]:
     """The operations that nothing else waits for. Running them runs the whole graph."""
     operations = graph.get_operations()
@@ -47,7 +54,7 @@ def last_operations(graph: Any) -> list[Any]:
     return [op for op in operations if op not in awaited and op.type != "Placeholder"]
 
 
-def attempt(work: Callable[[], Reply]) -> Reply:
+def catching_errors(work: Callable[[], ReplyMessage]) -> ReplyMessage:
     try:
         return work()
     except tf.errors.OpError as error:
@@ -56,25 +63,22 @@ def attempt(work: Callable[[], Reply]) -> Reply:
         return {"error": {"code": 0, "message": f"{type(error).__name__}: {error}"}}
 
 
-def encode_outputs(tensors: Sequence[Any], values: Sequence[Any]) -> Reply:
+def encode_outputs(tensors: Sequence[Any], values: Sequence[Any]) -> ReplyMessage:
     """`tensors` give the dtypes, and the shapes that inference promised."""
     return {
         "outputs": [_encode(tensor.dtype.base_dtype, value) for tensor, value in zip(tensors, values, strict=True)],
-        "promised": [None if tensor.shape.rank is None else tensor.shape.as_list() for tensor in tensors],
+        "inferred_shapes": [None if tensor.shape.rank is None else tensor.shape.as_list() for tensor in tensors],
     }
 
 
-def encode_values(tensors: Sequence[Any]) -> Reply:
+def encode_values(tensors: Sequence[Any]) -> ReplyMessage:
     return encode_outputs(tensors, [tensor.numpy() for tensor in tensors])
 
 
-def encode_bytes(data: bytes) -> str:
-    return base64.b64encode(data).decode()
+def _encode(dtype: Any, value: Any) -> TensorMessage:
+    return tensor_message(dtype.as_datatype_enum, np.asarray(value, dtype=object if dtype == tf.string else None))
 
 
-def _encode(dtype: Any, value: Any) -> Reply:
-    array = np.asarray(value, dtype=object if dtype == tf.string else None)
-    tensor = {"dtype": dtype.as_datatype_enum, "shape": array.shape}
-    if dtype == tf.string:
-        return tensor | {"strings": list(map(encode_bytes, array.flat))}
-    return tensor | {"data": encode_bytes(array.tobytes())}
+def _decode(tensor: TensorMessage) -> Any:
+    dtype = tf.as_dtype(tensor["dtype"])
+    return tf.constant(tensor_array(tensor, dtype.as_numpy_dtype), dtype)

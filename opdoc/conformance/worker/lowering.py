@@ -8,8 +8,9 @@ from tensorflow.compiler.tf2xla.python import xla
 from tensorflow.core.framework import types_pb2
 from tensorflow.python import pywrap_mlir
 
+from opdoc.conformance.protocol import Job, ReplyMessage
 from opdoc.conformance.worker.compiling import with_effects
-from opdoc.conformance.worker.example import Example, Job, Reply, encode_values, last_operations
+from opdoc.conformance.worker.example import Example, encode_values, last_operations
 
 # The compiler drops the inputs that it needs as constants, and does not say which. So a marker follows each input,
 # and shows in the lowered program's signature where that input is or was.
@@ -29,7 +30,7 @@ _MLIR_DTYPES = {"i1": "bool", "bf16": "bfloat16", "complex<f32>": "complex64", "
 _CALL_MODULE_VERSION = 9
 
 
-def lower(example: Example, job: Job) -> Reply:
+def lower(example: Example, job: Job) -> ReplyMessage:
     function = tf.function(lambda *marked: with_effects(example, *marked[::2]), jit_compile=True, autograph=False)
     arguments = _marked(example.values())
     traced = function.get_concrete_function(*arguments)
@@ -49,7 +50,7 @@ def lower(example: Example, job: Job) -> Reply:
     return _lowered(module, fed, traced.structured_outputs)
 
 
-def _lower_with_variables(example: Example) -> Reply:
+def _lower_with_variables(example: Example) -> ReplyMessage:
     """`experimental_get_compiler_ir` takes variables only if there is a TPU to hold them."""
     graph, placeholders, outputs = example.build()
     with graph.as_default(), tf.control_dependencies(last_operations(graph)):
@@ -67,13 +68,14 @@ def _lower_with_variables(example: Example) -> Reply:
     return _lowered(module, list(range(0, 2 * len(names), 2)), outputs)
 
 
-def _lowered(module: str, fed: list[int], outputs: list[Any]) -> Reply:
+def _lowered(module: str, fed: list[int], outputs: list[Any]) -> ReplyMessage:
     """`fed` are positions among the marked inputs."""
     return {"lowered": {"module": module, "fed": fed, "dtypes": [output.dtype.name for output in outputs]}}
 
 
-def run_lowered(example: Example, job: Job) -> Reply:
-    module, fed, dtypes = (job["lowered"][key] for key in ("module", "fed", "dtypes"))
+def run_lowered(example: Example, job: Job) -> ReplyMessage:
+    lowered = job["lowered"]
+    module, fed, dtypes = lowered["module"], lowered["fed"], lowered["dtypes"]
     if re.search(r"stablehlo\.(all_to_all|collective_permute|reduce_scatter|replica_id)", module):
         return {"not_run": "it needs replicas"}  # Some of these would crash the CPU's runtime.
     parameters, results = _signature(module)

@@ -10,7 +10,8 @@ from typing import Any
 import tensorflow as tf
 from tensorflow.python import pywrap_mlir
 
-from opdoc.conformance.worker.example import Example, Job, Reply
+from opdoc.conformance.protocol import Job, ReplyMessage
+from opdoc.conformance.worker.example import Example
 
 _BRIDGE = "tf-replicated-clustering-bridge-v2"
 _CLUSTER = tf.compat.v1.AttrValue(s=b"cluster")
@@ -44,7 +45,7 @@ class HostGraph:
         return self.cluster[0]
 
 
-def through_bridge(example: Example, job: Job) -> Reply:
+def through_bridge(example: Example, job: Job) -> ReplyMessage:
     host = HostGraph(example)
     fetches = [output.op.name for output in host.outputs]
     imported = pywrap_mlir.import_graphdef(host.graph.as_graph_def(), "", False, [], [], [], fetches)

@@ -10,8 +10,9 @@ import tensorflow as tf
 from tensorflow.core.protobuf.tpu.tpu_embedding_configuration_pb2 import TPUEmbeddingConfiguration
 from tensorflow.python.eager import context
 
+from opdoc.conformance.protocol import Job, ReplyMessage
 from opdoc.conformance.worker.compiling import run_compiled
-from opdoc.conformance.worker.example import Example, Job, Reply, encode_outputs
+from opdoc.conformance.worker.example import Example, encode_outputs
 from opdoc.conformance.worker.replication import HostGraph
 
 _initialised: weakref.WeakSet[Any] = weakref.WeakSet()  # Eager contexts: each case with state gets a new one.
@@ -29,13 +30,13 @@ def initialise() -> Any:
     return topology
 
 
-def on_core(example: Example, job: Job) -> Reply:
+def on_core(example: Example, job: Job) -> ReplyMessage:
     if context.context() not in _initialised:
         initialise()
-    return run_compiled(example, "/device:TPU:0")
+    return run_compiled(example, job)
 
 
-def from_host(example: Example, job: Job) -> Reply:
+def from_host(example: Example, job: Job) -> ReplyMessage:
     """For a case that drives the TPU itself: replication, infeed and outfeed, embeddings."""
     topology = initialise()
     host = HostGraph(example)
@@ -67,7 +68,7 @@ def assign_devices(host: HostGraph, topology: Any) -> str:
     return ""
 
 
-def run_in_steps(host: HostGraph, values: list[Any]) -> Reply:
+def run_in_steps(host: HostGraph, values: list[Any]) -> ReplyMessage:
     """Sets up and enqueues in the order written, then computes and dequeues, and last reads embedding tables back."""
     feeds = dict(zip(host.placeholders, values, strict=True))
     outputs = dict(enumerate(host.outputs))

@@ -15,7 +15,7 @@ _SHORT_ARGUMENT = 60
 # The variables of every example, and what a variable would hide in a language that ignores case.
 _RESERVED = frozenset(
     {"graph", "session", "results", "result", "args", "main", "run", "tuple", "array", "array2d", "ignore", "printfn"}
-    | {"binarystring", "chrw", "console", "datatype", "sessionoptions", "tensorshape"}
+    | {"binarystring", "chrw", "console", "datatype", "feeds", "sessionoptions", "tensorshape"}
 )
 
 
@@ -85,11 +85,13 @@ class ExampleBuilder:
 
     def _run(self) -> Expression:
         program, run = self.program, f"session{self.syntax.dot}Run"
-        fed = {each: each.value for each in program.inputs if each.value is not None}
-        if not fed and not program.targets:
+        if not program.inputs and not program.targets:
             return call(run, *(self._operand(output, "output") for output in program.outputs))
-        tensors = self.syntax.array("Tensor", [self._tensor(value) for value in fed.values()])
-        return call(run, self._list(list(fed)), tensors, self._list(program.outputs), *self._targets(program))
+        tensors = self.syntax.array("Tensor", list(map(self._fed_value, program.inputs)))
+        return call(run, self._list(program.inputs), tensors, self._list(program.outputs), *self._targets(program))
+
+    def _fed_value(self, fed: Input) -> Expression:
+        return self._tensor(fed.value) if fed.value else self.syntax.index("feeds", self.syntax.string(fed.name))
 
     def _targets(self, program: Program) -> Iterator[Expression]:
         if program.targets:

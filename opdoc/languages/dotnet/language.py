@@ -1,17 +1,20 @@
 """What the four .NET languages have in common: methods, projects and examples."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar
 
 from opdoc import __version__
 from opdoc.errors import OpdocError
 from opdoc.languages.base import EXPORT_LIBRARY, CallingConvention, Context, Language, Member
+from opdoc.languages.building import Launch
 from opdoc.languages.dotnet.data_types import enum_members
 from opdoc.languages.dotnet.examples import ExampleBuilder
 from opdoc.languages.dotnet.methods import OP_NAME, RECEIVER, Method, Parameter, resolve_members
+from opdoc.languages.dotnet.sdk import find_sdk
 from opdoc.languages.dotnet.syntax import CSharpSyntax, Syntax
+from opdoc.languages.dotnet.testee import build_testee
 from opdoc.model import Op
 from opdoc.model.program import Program
 from opdoc.text.facts import removal_notice
@@ -151,6 +154,12 @@ class DotNetLanguage(Language):
         yield "runtime/DataType.cs", self._render("dotnet/DataType.jinja", members=data_types)
         for name, text in self.context.templates.copy("dotnet/runtime"):
             yield f"runtime/{name}", text.replace(DEFAULT_NAMESPACE, self.runtime_namespace_in_csharp)
+
+    def check_toolchain(self) -> None:
+        find_sdk()
+
+    def build_testee(self, programs: Sequence[Program]) -> Launch:
+        return build_testee(self, programs)
 
     def project_files(self) -> Iterator[tuple[str, str]]:
         yield self.project_file, self._render("dotnet/project.jinja")

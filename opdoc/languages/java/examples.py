@@ -13,7 +13,7 @@ from opdoc.model.program import Input, Node, Operand, Output, Program
 from opdoc.text.identifiers import camel_case, unique_names
 
 _STATEMENT_COLUMN = 6
-_RESERVED = names.KEYWORDS | {"args", "body", "graph", "result", "results", "session", "tf"}
+_RESERVED = names.KEYWORDS | {"args", "body", "feeds", "graph", "result", "results", "session", "tf"}
 
 
 @dataclass(frozen=True)
@@ -77,8 +77,8 @@ class ExampleBuilder:
 
     def _run(self) -> Iterator[Expression]:
         for fed in self.program.inputs:
-            if fed.value is not None:
-                yield call(".feed", self.variables[fed.name], self.values.tensor(fed.value))
+            value = self.values.tensor(fed.value) if fed.value else call("feeds.get", literals.quoted(fed.name))
+            yield call(".feed", self.variables[fed.name], value)
         yield from (call(".fetch", self._operand(output)) for output in self.program.outputs)
         yield from (f".addTarget({self.variables[name]}.op())" for name in self.program.targets)
 

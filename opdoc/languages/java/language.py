@@ -1,12 +1,14 @@
 """Java's signatures, pages, examples and project."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from opdoc.languages.base import EXPORT_LIBRARY, CallingConvention, Context, Language, Member
+from opdoc.languages.building import Launch
 from opdoc.languages.java.api import JavaApi
 from opdoc.languages.java.examples import ExampleBuilder
-from opdoc.languages.java.jdk import MINIMUM_VERSION, old_jdk_notice
+from opdoc.languages.java.jdk import MINIMUM_VERSION, find_jdk, old_jdk_notice
 from opdoc.languages.java.page import inherited_methods, page_methods
+from opdoc.languages.java.testee import build_testee
 from opdoc.languages.lexicon import C_KEYWORDS, Lexicon
 from opdoc.model import Op
 from opdoc.model.program import Program
@@ -73,6 +75,12 @@ class Java(Language):
             "javac -d classes @sources.txt",
             f"java --enable-native-access=ALL-UNNAMED -cp classes {folder}/sample/Sample.java",
         ]
+
+    def check_toolchain(self) -> None:
+        find_jdk()
+
+    def build_testee(self, programs: Sequence[Program]) -> Launch:
+        return build_testee(self, programs)
 
     def notice(self) -> str:
         return old_jdk_notice()

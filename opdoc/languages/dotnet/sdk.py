@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from opdoc.conformance.testees.building import CompileError, Files, cached_build
 from opdoc.errors import OpdocError
+from opdoc.languages.building import CompileError, Files, cached_build
 
 _MAJOR_VERSION = 10
 _DIAGNOSTIC = re.compile(r"^\s*(?:(.+?)\(\d+[\d,]*\)|\w+) ?: (error (?:CS|BC|FS)\d+: .*?)(?: \[[^\[\]]*\])?$", re.M)

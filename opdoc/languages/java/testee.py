@@ -3,26 +3,24 @@
 import os
 import re
 import subprocess
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Protocol, Self
 
-from opdoc.conformance.testees import Launch
-from opdoc.conformance.testees.building import (
+from opdoc.errors import OpdocError
+from opdoc.languages.base import Context
+from opdoc.languages.building import (
     CompileError,
     Files,
+    Launch,
+    broken_bindings,
     cached_build,
     library_environment,
     testee_folder,
-    without_bindings,
     write_files,
 )
-from opdoc.errors import OpdocError
-from opdoc.languages.base import Language
-from opdoc.languages.java import Java
 from opdoc.languages.java.jdk import MINIMUM_VERSION, find_jdk
 from opdoc.model.program import Program
-from opdoc.registry import installed_registry
 
 _HOST = "OpdocHost"
 _DIAGNOSTIC = re.compile(r"^(.+\.java):\d+: (error: .*)$", re.M)
@@ -30,25 +28,31 @@ _DIAGNOSTIC = re.compile(r"^(.+\.java):\d+: (error: .*)$", re.M)
 _QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData")
 
 
-def check_toolchain() -> None:
-    find_jdk()
+class JavaSource(Protocol):
+    """What a build needs of `Java`, which imports this module."""
+
+    context: Context
+
+    def project(self) -> Iterator[tuple[str, str]]: ...
+    def render(self, template: str, **variables: object) -> str: ...
+    def frame(self, template: str, program: Program, **variables: object) -> str: ...
+    def bindings_under_test(self) -> list[Self]: ...
 
 
-def prepare(language: Language, programs: Mapping[str, Program]) -> Launch:
-    assert isinstance(language, Java)
+def build_testee(language: JavaSource, programs: Sequence[Program]) -> Launch:
     java = str(find_jdk().java)
     try:
         jars = build_bindings(language)
     except CompileError as error:
-        return without_bindings(programs, error)
+        return broken_bindings(len(programs), error)
 
-    cases = {f"Case{number}.java": case for number, case in enumerate(programs)}
+    numbers = {f"Case{number}.java": number for number in range(len(programs))}
     sources = {
-        file: language.frame("testee/case.jinja", programs[case], class_name=file.removesuffix(".java"))
-        for file, case in cases.items()
+        file: language.frame("testee/case.jinja", programs[number], class_name=file.removesuffix(".java"))
+        for file, number in numbers.items()
     }
     host = {f"{_HOST}.java": language.render(f"testee/{_HOST}.jinja")}
-    broken: dict[str, str] = {}
+    errors: dict[int, str] = {}
     while sources:
         try:
             jars.append(compile_jar(host | sources, jars))
@@ -56,21 +60,18 @@ def prepare(language: Language, programs: Mapping[str, Program]) -> Launch:
         except CompileError as error:
             blamed = {file: message for file, message in error.by_file.items() if file in sources}
             for file, message in (blamed or dict.fromkeys(sources, str(error))).items():
-                broken[cases[file]] = message
+                errors[numbers[file]] = message
                 del sources[file]
 
-    folder = testee_folder({"cases.txt": "\n".join(programs)})
     # TensorFlow expects the stack of an ordinary main thread, which is eight times Java's.
-    options = [*_QUICK_START, "-Xss8m", "--enable-native-access=ALL-UNNAMED", "-cp", class_path(folder, jars)]
-    return Launch([java, *options, _HOST, str(folder / "cases.txt")], library_environment(language), broken)
+    options = [*_QUICK_START, "-Xss8m", "--enable-native-access=ALL-UNNAMED"]
+    command = [java, *options, "-cp", class_path(testee_folder({}), jars), _HOST]
+    return Launch(command, library_environment(language.context.registry), errors)
 
 
-def build_bindings(language: Java) -> list[bytes]:
-    """The jars of the projects that a user gets. They have every op, so that any selection can share them."""
-    contexts = [replace(language.context, registry=language.context.registry.whole)]
-    if language.libraries:
-        contexts.append(replace(language.context, registry=installed_registry(), package=None))
-    projects = (Java(context).project() for context in contexts)
+def build_bindings(language: JavaSource) -> list[bytes]:
+    """The jars of the projects that a user gets."""
+    projects = (binding.project() for binding in language.bindings_under_test())
     return [compile_jar({name: text for name, text in files if name.startswith("src/")}) for files in projects]
 
 

@@ -1,4 +1,4 @@
-"""Running an example on each device."""
+"""Doing what a job asks: one function for each `protocol.Step`."""
 
 import contextlib
 import os
@@ -8,18 +8,17 @@ from pathlib import Path
 import tensorflow as tf
 from tensorflow.python.eager import context
 
-from opdoc.conformance.testees import empty_folder
+from opdoc.conformance.protocol import Job, ReplyMessage, Step, encode_bytes
+from opdoc.conformance.scratch import SCRATCH_VARIABLE, empty_folder
 from opdoc.conformance.worker import lowering, replication, tpu
 from opdoc.conformance.worker.compiling import run_compiled
 from opdoc.conformance.worker.example import (
     Example,
-    Job,
-    Reply,
-    attempt,
-    encode_bytes,
+    catching_errors,
     encode_outputs,
     encode_values,
     last_operations,
+    placed_on,
 )
 
 tf.config.set_visible_devices([], "GPU")
@@ -32,10 +31,10 @@ _SESSION_CONFIG.graph_options.rewrite_options.disable_meta_optimizer = True
 _SESSION_CONFIG.graph_options.optimizer_options.opt_level = tf.compat.v1.OptimizerOptions.L0
 
 
-def run_job(job: Job) -> Reply:
+def run_job(job: Job) -> ReplyMessage:
     if job["has_state"]:
         _forget_resources()
-    return attempt(lambda: _DEVICES[job["device"]](Example(job), job))
+    return catching_errors(lambda: _STEPS[job["step"]](Example(job), job))
 
 
 def _forget_resources() -> None:
@@ -45,32 +44,32 @@ def _forget_resources() -> None:
     tf.config.set_soft_device_placement(False)
 
 
-def _on_cpu(example: Example, job: Job) -> Reply:
-    reply = attempt(lambda: _in_graph(example, job["is_run"]))
+def _in_graph_and_eagerly(example: Example, job: Job) -> ReplyMessage:
+    reply = catching_errors(lambda: _in_graph(example, job))
     if job["is_eager"]:
-        empty_folder(Path(os.environ["OPDOC_SCRATCH"]))
-        reply["eager"] = attempt(lambda: encode_values(example(*example.values())))
+        empty_folder(Path(os.environ[SCRATCH_VARIABLE]))
+        with placed_on(job["placement"]):
+            reply["eager"] = catching_errors(lambda: encode_values(example(*example.values())))
     return reply
 
 
-def _in_graph(example: Example, is_run: bool) -> Reply:
-    values = [value.numpy() for value in example.values()] if is_run else []
-    graph, placeholders, outputs = example.build()
-    reply = {"graph": encode_bytes(graph.as_graph_def().SerializeToString())}
-    if not is_run:
+def _in_graph(example: Example, job: Job) -> ReplyMessage:
+    values = [value.numpy() for value in example.values()] if job["is_run"] else []
+    graph, placeholders, outputs = example.build(job["placement"])
+    reply: ReplyMessage = {"graph": encode_bytes(graph.as_graph_def().SerializeToString())}
+    if not job["is_run"]:
         return reply
     with contextlib.closing(tf.compat.v1.Session(graph=graph, config=_SESSION_CONFIG)) as session:
         fetched, _ = session.run([outputs, last_operations(graph)], dict(zip(placeholders, values, strict=True)))
     return reply | encode_outputs(outputs, fetched)
 
 
-_DEVICES: dict[str, Callable[[Example, Job], Reply]] = {
-    "cpu": _on_cpu,
-    "xla": lambda example, job: run_compiled(example, "/device:CPU:0"),
-    # The steps of the two TPU devices; testees/tpu.py chooses among them.
-    "tpu-lowered": lowering.lower,
-    "lowered-on-cpu": lowering.run_lowered,
+_STEPS: dict[Step, Callable[[Example, Job], ReplyMessage]] = {
+    "graph": _in_graph_and_eagerly,
+    "compile": run_compiled,
+    "lower-for-tpu": lowering.lower,
+    "run-lowered": lowering.run_lowered,
     "tpu-bridge": replication.through_bridge,
-    "tpu": tpu.on_core,
+    "tpu-core": tpu.on_core,
     "tpu-host": tpu.from_host,
 }

@@ -1,4 +1,4 @@
-"""What the testees of compiled languages share."""
+"""What compiled languages share in building a testee for conformance."""
 
 import atexit
 import hashlib
@@ -7,14 +7,24 @@ import os
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from opdoc.cache import cached
-from opdoc.conformance.testees import Launch
-from opdoc.languages.base import Language
+from opdoc.registry import Registry
 
 Files = Mapping[str, str | bytes]  # By POSIX path.
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How to start a testee's process."""
+
+    command: Sequence[str]  # With absolute paths. Never started if no program compiled.
+    environment: Mapping[str, str] = field(default_factory=dict)  # Added to opdoc's own.
+    # The compiler's message for each program that did not compile, by its position. Those are never requested.
+    compile_errors: Mapping[int, str] = field(default_factory=dict)
 
 
 class CompileError(Exception):
@@ -55,14 +65,15 @@ def testee_folder(files: Files) -> Path:
     return folder
 
 
-def library_environment(language: Language) -> dict[str, str]:
+def library_environment(registry: Registry) -> dict[str, str]:
     """Where a binding finds the custom-op libraries under test."""
-    folders = (str(library.absolute().parent) for library in language.context.registry.libraries)
+    folders = (str(library.absolute().parent) for library in registry.libraries)
     return {"TENSORFLOW_OP_LIBRARY_PATH": os.pathsep.join(folders)}
 
 
-def without_bindings(cases: Iterable[str], error: CompileError) -> Launch:
-    return Launch(command=(), broken=dict.fromkeys(cases, f"in the bindings, {error}"))
+def broken_bindings(program_count: int, error: CompileError) -> Launch:
+    """The bindings themselves do not compile, so no program does."""
+    return Launch(command=(), compile_errors=dict.fromkeys(range(program_count), f"in the bindings, {error}"))
 
 
 def _encoded(data: str | bytes) -> bytes:
