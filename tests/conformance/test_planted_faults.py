@@ -83,8 +83,8 @@ def test_the_printed_command_reruns_just_that_case(run):
 @pytest.mark.parametrize(
     ("sound", "faulty", "caught_by"),
     [
-        ("for input in function.inputs", "for input in function.inputs | reverse", "Sub/planted_sound"),
-        ('", {{ attr.name }}', '", None', "Cumprod/planted_with_an_attr"),
+        ("in function.call_arguments", "in function.call_arguments | reverse", "Sub/planted_sound"),
+        ("{{ argument }}", "{{ argument | replace(', reverse', ', None') }}", "Cumprod/planted_with_an_attr"),
     ],
     ids=["inputs swapped", "attr dropped"],
 )
