@@ -8,7 +8,6 @@ from opdoc import __version__
 from opdoc.languages.base import CallingConvention, Language, Member
 from opdoc.languages.lexicon import DOUBLE_QUOTED, Lexicon
 from opdoc.languages.python import syntax
-from opdoc.languages.python.example import render_example
 from opdoc.languages.python.functions import KEYWORDS, Function
 from opdoc.model import Op
 from opdoc.model.program import Program
@@ -79,6 +78,8 @@ class Python(Language):
         return "\n".join([self.signature(op), "", *lines]).rstrip()
 
     def example(self, program: Program) -> str:
+        from opdoc.languages.python.example import render_example  # Only now, to keep `show` quick.
+
         return render_example(self.function, program)
 
     def module(self, ops: Iterable[Op], *, is_stub: bool = False) -> str:
