@@ -8,6 +8,14 @@
  *   node    add a MatMul of one 2x2 float placeholder with itself, with transpose_a set, to a graph made each round
  *   run     make a float scalar, feed it to AddV2(x, x), fetch and read the sum, and free both tensors
  *   tensor  copy 100 MB of floats into a new tensor, feed it to Identity, and copy the result out
+ * The other jobs are named after an op, which they run eagerly. Each call resets one TFE_Op, adds inputs that were
+ * made beforehand, sets the attrs, executes, and frees the results. `matrix` is 2x2 and `image` 1x2x2x1, of float ones.
+ *   AddV2     (matrix, matrix)
+ *   MatMul    (matrix, matrix), transpose_a
+ *   MaxPool   (image), ksize [1, 2, 2, 1], strides [1, 1, 1, 1], padding "SAME"
+ *   ConcatV2  ([matrix, matrix, matrix], int32 0)
+ *   Split     (int32 0, matrix), num_split 2
+ *   TopKV2    (matrix, int32 1)
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +23,8 @@
 #include <time.h>
 
 #include "tensorflow/c/c_api.h"
+#include "tensorflow/c/eager/c_api.h"
+#include "tensorflow/c/eager/c_api_experimental.h"
 
 enum { LARGE_COUNT = 25 * 1000 * 1000 };
 
@@ -103,8 +113,106 @@ static double run_op(int count, const char* op, int arity, int64_t length) {
   return seconds;
 }
 
+static TFE_TensorHandle *matrix, *image, *zero, *one;
+
+static TFE_TensorHandle* eager_tensor(TF_DataType type, const int64_t* dims, int rank, const void* values, size_t bytes) {
+  TF_Tensor* tensor = TF_AllocateTensor(type, dims, rank, bytes);
+  memcpy(TF_TensorData(tensor), values, bytes);
+  TFE_TensorHandle* handle = TFE_NewTensorHandle(tensor, status);
+  check();
+  TF_DeleteTensor(tensor);
+  return handle;
+}
+
+static TFE_Context* start_eager(void) {
+  float ones[] = {1, 1, 1, 1};
+  matrix = eager_tensor(TF_FLOAT, (int64_t[]){2, 2}, 2, ones, sizeof ones);
+  image = eager_tensor(TF_FLOAT, (int64_t[]){1, 2, 2, 1}, 4, ones, sizeof ones);
+  zero = eager_tensor(TF_INT32, NULL, 0, &(int32_t){0}, sizeof(int32_t));
+  one = eager_tensor(TF_INT32, NULL, 0, &(int32_t){1}, sizeof(int32_t));
+  TFE_ContextOptions* options = TFE_NewContextOptions();
+  TFE_Context* context = TFE_NewContext(options, status);
+  check();
+  TFE_DeleteContextOptions(options);
+  return context;
+}
+
+static void add_input(TFE_Op* op, TFE_TensorHandle* input) {
+  TFE_OpAddInput(op, input, status);
+  check();
+}
+
+static void add_v2(TFE_Op* op) {
+  add_input(op, matrix);
+  add_input(op, matrix);
+}
+
+static void mat_mul(TFE_Op* op) {
+  add_v2(op);
+  TFE_OpSetAttrBool(op, "transpose_a", 1);
+}
+
+static void max_pool(TFE_Op* op) {
+  add_input(op, image);
+  TFE_OpSetAttrIntList(op, "ksize", (int64_t[]){1, 2, 2, 1}, 4);
+  TFE_OpSetAttrIntList(op, "strides", (int64_t[]){1, 1, 1, 1}, 4);
+  TFE_OpSetAttrString(op, "padding", "SAME", 4);
+}
+
+static void concat_v2(TFE_Op* op) {
+  TFE_OpAddInputList(op, (TFE_TensorHandle*[]){matrix, matrix, matrix}, 3, status);
+  check();
+  add_input(op, zero);
+}
+
+static void split(TFE_Op* op) {
+  add_input(op, zero);
+  add_input(op, matrix);
+  TFE_OpSetAttrInt(op, "num_split", 2);
+}
+
+static void top_k_v2(TFE_Op* op) {
+  add_input(op, matrix);
+  add_input(op, one);
+}
+
+static const struct EagerJob {
+  const char* op;
+  void (*describe)(TFE_Op*);
+  int outputs;
+} eager_jobs[] = {
+    {"AddV2", add_v2, 1},       {"MatMul", mat_mul, 1}, {"MaxPool", max_pool, 1},
+    {"ConcatV2", concat_v2, 1}, {"Split", split, 2},    {"TopKV2", top_k_v2, 2},
+};
+
+/* Gives -1 if there is no such job. */
+static double run_eagerly(int count, const char* name) {
+  static TFE_Context* context;
+  const struct EagerJob* job = NULL;
+  for (size_t i = 0; i < sizeof eager_jobs / sizeof *eager_jobs; i++)
+    if (!strcmp(eager_jobs[i].op, name)) job = &eager_jobs[i];
+  if (!job) return -1;
+  if (!context) context = start_eager();
+  TFE_Op* op = TFE_NewOp(context, name, status);
+  check();
+  double start = now();
+  for (int i = 0; i < count; i++) {
+    TFE_TensorHandle* results[2];
+    int outputs = job->outputs;
+    TFE_OpReset(op, name, NULL, status);
+    check();
+    job->describe(op);
+    TFE_Execute(op, results, &outputs, status);
+    check();
+    while (outputs--) TFE_DeleteTensorHandle(results[outputs]);
+  }
+  double seconds = now() - start;
+  TFE_DeleteOp(op);
+  return seconds;
+}
+
 int main(int argc, char** argv) {
-  const char* usage = "usage: floor node|run|tensor COUNT ROUNDS";
+  const char* usage = "usage: floor node|run|tensor|OP COUNT ROUNDS";
   require(argc == 4 && atoi(argv[2]) > 0, usage);
   const char* job = argv[1];
   int count = atoi(argv[2]);
@@ -113,7 +221,7 @@ int main(int argc, char** argv) {
     double seconds = !strcmp(job, "node")     ? add_nodes(count)
                      : !strcmp(job, "run")    ? run_op(count, "AddV2", 2, 1)
                      : !strcmp(job, "tensor") ? run_op(count, "Identity", 1, LARGE_COUNT)
-                                              : -1;
+                                              : run_eagerly(count, job);
     require(seconds >= 0, usage);
     printf("%.9g\n", seconds / count);
   }

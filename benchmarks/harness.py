@@ -112,23 +112,29 @@ def _copies(folder: Path, count: int) -> Path:
     return path
 
 
-def beside_c(language: str, program: Sequence[object], folder: Path, *, run_rounds: int) -> Iterator[Row]:
-    """A binding's `program` beside floor.c, which takes the same arguments and is compiled into `folder`."""
+def compile_floor(folder: Path) -> Path:
     home, floor = installed_tensorflow().folder, folder / "floor"
     libraries = sorted(home.glob("libtensorflow_*.so.2"))
     run("cc", "-O2", f"-I{home}/include", HERE / "floor.c", *libraries, f"-Wl,-rpath,{home}", "-o", floor)
+    return floor
+
+
+def beside_c(language: str, program: Sequence[object], folder: Path, *, run_rounds: int) -> Iterator[Row]:
+    """A binding's `program` beside floor.c, which takes the same arguments and is compiled into `folder`."""
+    floor = compile_floor(folder)
     for job, arguments, limit in (
         ("add a node", ("node", 20_000, 15), 1.5),
         ("a small run", ("run", 10_000, run_rounds), 1.5),
         ("a 100 MB tensor in and out", ("tensor", 3, 3), None),
     ):
-        ours, theirs = zip(*((_least(*program, *arguments), _least(floor, *arguments)) for _ in range(3)), strict=True)
+        ours, theirs = zip(*((least(*program, *arguments), least(floor, *arguments)) for _ in range(3)), strict=True)
         yield Row(f"{language}: {job}", min(ours), "C", min(theirs), limit)
     # A third copy would make this 1.5.
-    memory = _least(*program, "memory", 1, 1)
+    memory = least(*program, "memory", 1, 1)
     yield Row(f"{language}: memory for that tensor", memory, "one copy each way", 200, 1.1, "MB")
 
 
-def _least(*command: object) -> float:
+def least(*command: object) -> float:
+    """The least of the numbers that a program prints."""
     environment = os.environ | {"TENSORFLOW_LIBRARY": str(installed_tensorflow().library)}
     return min(map(float, run(*command, env=environment).split()))

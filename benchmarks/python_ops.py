@@ -18,7 +18,8 @@ print(time.perf_counter() - start)
 """
 
 
-def _calls(tf) -> dict[str, tuple[str, dict[str, object]]]:
+def calls(tf) -> dict[str, tuple[str, dict[str, object]]]:
+    """An op and its arguments for each kind of call. floor.c and the bindings' programs make the same ones."""
     matrix, image, axis = tf.ones([2, 2]), tf.ones([1, 2, 2, 1]), tf.constant(0)
     return {
         "no attrs": ("AddV2", {"x": matrix, "y": matrix}),
@@ -48,7 +49,7 @@ def measure() -> Iterator[Row]:
     from opdoc import ops
 
     def rows(job: str, count: int, limit: float) -> Iterator[Row]:
-        for kind, (op, arguments) in _calls(tf).items():
+        for kind, (op, arguments) in calls(tf).items():
             ours, peer = _side_by_side(getattr(ops, op), getattr(tf.raw_ops, op), arguments, count)
             yield Row(f"`opdoc.ops`, {job}: {op}, {kind}", ours, "`tf.raw_ops`", peer, limit, "µs")
 
