@@ -24,7 +24,9 @@
 
 #include "tensorflow/c/c_api.h"
 #include "tensorflow/c/eager/c_api.h"
-#include "tensorflow/c/eager/c_api_experimental.h"
+
+/* From tensorflow/c/eager/c_api_experimental.h, which compiles only as C++. */
+void TFE_OpReset(TFE_Op* op, const char* name, const char* device, TF_Status* status);
 
 enum { LARGE_COUNT = 25 * 1000 * 1000 };
 
