@@ -12,14 +12,12 @@ from opdoc.conformance.replies import encode_tensor
 from opdoc.conformance.runner import RUNNABLE_LANGUAGES
 from opdoc.conformance.supervisor import Limits
 from opdoc.conformance.testees import Request
-from opdoc.conformance.testees.compiled import CompiledTestee
 from opdoc.conformance.testees.python import PythonTestee
-from opdoc.languages import language
 from opdoc.languages.base import Context
 from opdoc.model import DType
 from opdoc.model.devices import DEVICES
 from opdoc.registry import installed_registry
-from tests.support import require_tool
+from tests.conformance.support import compiled_testee
 
 DTYPES = [dtype for dtype in DType if dtype.value and not dtype.is_handle]
 SHAPES = [(), (1,), (2, 3), (0,), (2, 0, 3), (2, 1, 2)]
@@ -42,13 +40,10 @@ HALF_OPEN = replace(CLOSED, name="half_open", inputs=(CLOSED.inputs[0], OPEN.inp
 
 @pytest.fixture(scope="module", params=[pytest.param(name, marks=pytest.mark.slow) for name in RUNNABLE_LANGUAGES])
 def testee(request, tmp_path_factory):
-    context, limits = Context(installed_registry()), Limits(workers=1)
     if request.param == "python":
-        made = PythonTestee(context, tmp_path_factory.mktemp("python"), limits)
+        made = PythonTestee(Context(installed_registry()), tmp_path_factory.mktemp("python"), Limits(workers=1))
     else:
-        target = language(request.param, context)
-        require_tool(target.check_toolchain, f"a compiler for {target.title}")
-        made = CompiledTestee(target, [*IDENTITY.values(), OPEN, HALF_OPEN], limits)
+        made = compiled_testee(request.param, [*IDENTITY.values(), OPEN, HALF_OPEN])
     with made:
         yield made
 
