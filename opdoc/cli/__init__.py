@@ -1,13 +1,17 @@
 """The `opdoc` command: how it starts, and how it ends. Status 1 is a finding, and never anything else."""
 
+import os
 import sys
 
 from opdoc.cli.streams import guard_streams
 from opdoc.errors import OpdocError
+from opdoc.memory import REMEDY, memory_limit
 
 BAD_INPUT = 2
 INTERNAL_ERROR = 3
 INTERRUPTED = 130
+
+_LEAST_ADDRESS_SPACE = 256 << 20  # Bytes.
 
 
 def main() -> None:
@@ -23,6 +27,7 @@ def main() -> None:
 
 def _run() -> int:
     try:
+        _fit_memory_limit()
         from opdoc.cli.group import run  # Here, so that a broken installation gets its status too.
 
         return run(sys.argv[1:])
@@ -32,7 +37,7 @@ def _run() -> int:
         place = error.filename or "input or output failed"
         return _report(f"{place}: {error.strerror or error}. Fix that, and run the command again.", BAD_INPUT)
     except MemoryError:
-        return _report("out of memory. Free some, or raise the limit (`ulimit -v`).", BAD_INPUT)
+        return _report(f"out of memory. {REMEDY}", BAD_INPUT)
     except KeyboardInterrupt:
         return _report("interrupted.", INTERRUPTED)
     except SystemExit as ending:
@@ -42,6 +47,14 @@ def _run() -> int:
     except BaseException as error:
         sys.excepthook(type(error), error, error.__traceback__)
         return _report("internal error. This is a fault in opdoc or its installation, not a finding.", INTERNAL_ERROR)
+
+
+def _fit_memory_limit() -> None:
+    """NumPy's BLAS reserves memory for each core as it loads, and ends the process with status 1 if it cannot."""
+    if limit := memory_limit():
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        if limit < _LEAST_ADDRESS_SPACE:
+            raise MemoryError
 
 
 def _report(message: str, status: int) -> int:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from opdoc import memory
 from opdoc.cli import INTERRUPTED
 from opdoc.conformance.plan import Selection, plan
 from opdoc.conformance.reports import describe_finding, is_junit_file, summary, write_junit
@@ -35,6 +36,9 @@ def conform(
     try:
         with runner:
             for row in runner.run(plan(context.registry, selection)):
+                # Under the user's own limit, running out says nothing about the op.
+                if row.is_finding and memory.memory_limit() and memory.tells_of_no_memory(row.reason):
+                    raise OpdocError(f"out of memory while running {row.op}. {memory.REMEDY}")
                 rows.append(row)
                 if row.is_finding:
                     status(describe_finding(row, shlex.join(_rerun(row, context, settings, selection))))

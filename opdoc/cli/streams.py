@@ -24,6 +24,9 @@ class Stream(io.TextIOWrapper):
         except OSError as error:
             self._give_up(error)
 
+    def close(self) -> None:
+        self.flush()  # The stream that this one replaces still owns the buffer.
+
     def _give_up(self, error: OSError) -> None:
         self.failure = self.failure or error
         _open_nothing(self.fileno(), os.O_WRONLY)

@@ -45,6 +45,6 @@ def _is_open(kind: type, attribute: str) -> bool:
         return False
     if issubclass(kind, PurePath):
         return attribute in _PATH_SPELLINGS
-    if kind.__module__.startswith("opdoc."):
+    if str(kind.__module__).startswith("opdoc."):
         return getattr(kind, "is_open_to_templates", True)
     return issubclass(kind, (*_DATA, *_JINJA_HELPERS))

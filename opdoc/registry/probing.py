@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from opdoc import memory
 from opdoc.errors import OpdocError
 from opdoc.registry import probe
 from opdoc.registry.protos import message_class
@@ -25,7 +26,6 @@ _IMPORT_ONLY_WITHOUT_WRAPPER = {"ConstructionFails"}
 
 
 _REBUILD = "Rebuild it against the installed TensorFlow, with the flags that tf.sysconfig gives"
-_OUT_OF_MEMORY = re.compile(r"failed to map segment|[Cc]annot allocate memory|MemoryError|bad_alloc|[Oo]ut of memory")
 # Stack traces, and what TensorFlow says on every start.
 _NOISE = re.compile(r"\s+@ |\*\*\* |PC: |[IW]\d{4} |[\d:. -]+: [IW] |WARNING: All log|To enable the following")
 
@@ -101,8 +101,8 @@ def _blame_machine(failure: _Failure) -> str:
     if failure.status is None:
         suspect = "see what it waits for as it loads" if failure.step.isdigit() else "pass --ops"
         return f"it did not finish loading in {TIMEOUT} seconds. Try again when the machine is less busy, or {suspect}."
-    if _OUT_OF_MEMORY.search(said):
-        return f"there is not enough memory to load it ({said}). Free some, or raise the limit (`ulimit -v`)."
+    if memory.tells_of_no_memory(said):
+        return f"there is not enough memory to load it ({said}). {memory.REMEDY}"
     if re.search(r"No space left|File too large|quota exceeded", said):
         return f"its answer could not be saved ({said}). Make room in {tempfile.gettempdir()}."
     ended_by = next((one.name for one in signal.Signals if one == -failure.status), "")

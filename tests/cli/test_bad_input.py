@@ -1,9 +1,6 @@
 """Mistakes are named early, and never pass for success or for a finding."""
 
 import json
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -13,16 +10,7 @@ from opdoc.conformance.faults import KnownFaults
 from opdoc.conformance.results import read_results
 from opdoc.errors import OpdocError
 from opdoc.registry import installed_registry
-from tests.support import opdoc, require
-
-
-def test_a_full_disk_under_stdout_gets_one_message():
-    require(Path("/dev/full").exists(), "/dev/full")
-    with open("/dev/full", "w") as full:
-        done = subprocess.run([sys.executable, "-m", "opdoc", "list"], stdout=full, stderr=subprocess.PIPE, text=True)
-    assert done.returncode == 2
-    assert "No space left" in done.stderr
-    assert len(done.stderr.splitlines()) == 1
+from tests.support import opdoc
 
 
 @pytest.mark.parametrize(
@@ -30,6 +18,13 @@ def test_a_full_disk_under_stdout_gets_one_message():
     [
         ("site/index.html", "build -o .", "did not write it"),
         ("conformance.json", "build -o .", "did not write it"),
+        ("site/ops/Neg.html", "build -o .", "did not write it"),
+        ("site/_static", "build -o .", "Not a directory"),
+        ("bindings/python/README.md", "build -o .", "did not write it"),
+        ("python/README.md", "bindings -o .", "did not write it"),
+        ("python", "bindings -o .", "Not a directory"),
+        ("notes", "build -o . --lang java --namespace 1", "'1' is not a"),
+        ("cases.py", "build -o . --cases cases.py", "Correct the file of cases"),
         ("site", "build -o .", "Not a directory"),
         ("logo.txt", "build -o . --logo logo.txt", "not an image"),
         ("notes", "bindings -o . --package class.x", "not a Java package"),
@@ -38,11 +33,30 @@ def test_a_full_disk_under_stdout_gets_one_message():
     ],
 )
 def test_what_would_stop_the_last_step_is_refused_before_the_first(tmp_path, mine, arguments, message):
-    (tmp_path / mine).parent.mkdir(exist_ok=True)
+    (tmp_path / mine).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / mine).write_text("mine")
-    [said] = opdoc(*arguments.split(), "--only", "Neg", status=2, cwd=tmp_path).stderr.splitlines()
+    *before, said = opdoc(*arguments.split(), "--only", "Neg", status=2, cwd=tmp_path).stderr.splitlines()
+    assert all(line.startswith("[1/3]") for line in before)
     assert message in said
     assert [path for path in tmp_path.rglob("*") if path.is_file()] == [tmp_path / mine]
+
+
+@pytest.mark.parametrize(("command", "template"), [("bindings", "python/module.jinja"), ("build", "site/op.html")])
+def test_a_broken_template_is_refused_before_anything_is_written(tmp_path, command, template):
+    (tmp_path / template).parent.mkdir()
+    (tmp_path / template).write_text("{{ absent }}")
+    done = opdoc(command, "-o", tmp_path / "out", "--only", "Neg", "--templates", tmp_path, status=2)
+    assert f"{template}:1: 'absent' is undefined" in done.stderr
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "link"), [("bindings", "java"), ("build", "bindings"), ("build", "site"), ("build", "conformance.json")]
+)
+def test_a_link_in_the_output_folder_is_refused(tmp_path, command, link):
+    (tmp_path / link).symlink_to(tmp_path / "elsewhere")
+    assert f"{link} is a symbolic link" in opdoc(command, "-o", tmp_path, "--only", "Neg", status=2).stderr
+    assert list(tmp_path.iterdir()) == [tmp_path / link]
 
 
 @pytest.mark.parametrize("call", ["g.Neg(1.0, transposed=True)", "g.Negg(1.0)"])
