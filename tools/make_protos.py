@@ -1,13 +1,32 @@
-"""Makes opdoc/registry/data/protos.binpb from the installed TensorFlow."""
+"""Writes the declarations of the messages that opdoc uses, from the installed TensorFlow."""
 
 import importlib
 from typing import Any
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
 
-from opdoc.registry.protos import DESCRIPTORS
+from opdoc.cases.helpers import messages
+from opdoc.registry import protos
 
-_MODULES = ("framework.api_def", "framework.graph", "framework.kernel_def", "protobuf.saved_model")
+# Two files, so that no command waits for what only cases need.
+_MODULES = {
+    protos.DESCRIPTORS: (
+        "core.framework.api_def",
+        "core.framework.graph",
+        "core.framework.kernel_def",
+        "core.protobuf.saved_model",
+    ),
+    messages.DESCRIPTORS: (
+        "compiler.xla.xla_data",
+        "core.example.example",
+        "core.framework.dataset_options",
+        "core.framework.graph",
+        "core.protobuf.composite_tensor_variant",
+        "core.protobuf.tpu.compilation_result",
+        "core.protobuf.tpu.tpu_embedding_configuration",
+        "core.util.event",
+    ),
+}
 
 
 def _with_dependencies(file: Any) -> list[bytes]:
@@ -15,6 +34,7 @@ def _with_dependencies(file: Any) -> list[bytes]:
 
 
 if __name__ == "__main__":
-    roots = [importlib.import_module(f"tensorflow.core.{module}_pb2").DESCRIPTOR for module in _MODULES]
-    files = dict.fromkeys(file for root in roots for file in _with_dependencies(root))
-    DESCRIPTORS.write_bytes(FileDescriptorSet(file=map(FileDescriptorProto.FromString, files)).SerializeToString())
+    for path, modules in _MODULES.items():
+        roots = [importlib.import_module(f"tensorflow.{module}_pb2").DESCRIPTOR for module in modules]
+        files = dict.fromkeys(file for root in roots for file in _with_dependencies(root))
+        path.write_bytes(FileDescriptorSet(file=map(FileDescriptorProto.FromString, files)).SerializeToString())

@@ -16,16 +16,20 @@ DESCRIPTORS = DATA / "protos.binpb"
 Message = Any
 
 
-@cache
 def message_class(name: str) -> Any:
     """The class of a message in the `tensorflow` package, such as "OpList"."""
-    return message_factory.GetMessageClass(_pool().FindMessageTypeByName(f"tensorflow.{name}"))
+    return declared_class(DESCRIPTORS, f"tensorflow.{name}")
 
 
 @cache
-def _pool() -> Any:
+def declared_class(descriptors: Path, full_name: str) -> Any:
+    return message_factory.GetMessageClass(_pool(descriptors).FindMessageTypeByName(full_name))
+
+
+@cache
+def _pool(descriptors: Path) -> Any:
     # A pool of our own cannot clash with TensorFlow's types when both are loaded.
     pool = descriptor_pool.DescriptorPool()
-    for file in descriptor_pb2.FileDescriptorSet.FromString(DESCRIPTORS.read_bytes()).file:
+    for file in descriptor_pb2.FileDescriptorSet.FromString(descriptors.read_bytes()).file:
         pool.Add(file)
     return pool

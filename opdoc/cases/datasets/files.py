@@ -1,7 +1,6 @@
 """Datasets that read, write or parse files. Each case writes the files that it reads."""
 
 import gzip
-import struct
 from typing import Any
 
 from opdoc.cases.helpers.datasets import (
@@ -14,10 +13,9 @@ from opdoc.cases.helpers.datasets import (
     slices,
     spec,
 )
-from opdoc.cases.helpers.wire import message
+from opdoc.cases.helpers.messages import serialized
 from opdoc.cases.kit import Builder, Graph, case
 from opdoc.cases.references.records import tfrecord
-from opdoc.model import DType
 
 
 def _expect_strings(g: Builder, dataset: Any, *strings: str) -> None:
@@ -99,7 +97,7 @@ def any_database(g: Builder) -> None:
 
 @case(*and_experimental("ParseExampleDataset"), "ParseExampleDatasetV2")
 def missing_feature_takes_its_default(g: Builder) -> None:
-    with_height = message({1: message({1: message({1: b"height", 2: message({3: message({1: 7})})})})})
+    with_height = serialized("tensorflow.Example", features={"feature": {"height": {"int64_list": {"value": [7]}}}})
     batch = g.TensorDataset([g.array([with_height, b""], "string")], output_shapes=[[2]])
     pair = spec("int64", shape=[2])
     features = {"dense_keys": ["height"], "dense_shapes": [[]], "sparse_keys": [], "sparse_types": []}
@@ -148,7 +146,7 @@ def equal_hash_stands_in_for_the_source(g: Builder) -> None:
 
 def _snapshot(*values: int) -> bytes:
     """A snapshot file holds a TensorProto for each component of each element."""
-    return tfrecord(*(message({1: DType.int64.value, 4: struct.pack("<q", value)}) for value in values))
+    return tfrecord(*(serialized("tensorflow.TensorProto", dtype="DT_INT64", int64_val=[value]) for value in values))
 
 
 # Here and in SnapshotChunkDataset the path is fed, since constant folding fails on a stateless dataset.

@@ -3,8 +3,8 @@
 from typing import Any
 
 from opdoc.cases.helpers.datasets import NUMBERS, VECTORS, and_experimental, elements, expect_numbers, numbers
+from opdoc.cases.helpers.messages import parsed, serialized
 from opdoc.cases.kit import Builder, case
-from opdoc.registry.protos import message_class
 
 
 # The inputs after the dataset.
@@ -140,7 +140,7 @@ def tells_pipelines_apart(g: Builder) -> None:
 
 @case("OptionsDataset", "GetOptions")
 def options_are_read_back(g: Builder) -> None:
-    deterministic = b"\x08\x01"  # A tensorflow.data.Options with field 1 set.
+    deterministic = serialized("tensorflow.data.Options", deterministic=True)
     g.expect(g.GetOptions(g.OptionsDataset(numbers(g, 3), serialized_options=deterministic, **NUMBERS)), deterministic)
 
 
@@ -152,7 +152,7 @@ def wrapped_and_unwrapped(g: Builder) -> None:
 @case("DatasetToGraph", "DatasetToGraphV2", varies="run")
 def graph_of_a_range(g: Builder) -> None:
     def describes_the_pipeline(graph: Any) -> bool:
-        nodes = message_class("GraphDef").FromString(graph.item()).node
+        nodes = parsed("tensorflow.GraphDef", graph.item()).node
         bounds = [node.attr["value"].tensor.int64_val[0] for node in nodes if node.op == "Const"]
         return bounds == [2, 5, 1] and "RangeDataset" in [node.op for node in nodes]
 

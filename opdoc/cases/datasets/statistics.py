@@ -3,9 +3,9 @@
 from typing import Any
 
 from opdoc.cases.helpers.datasets import NUMBERS, and_experimental, elements, numbers
-from opdoc.cases.helpers.summaries import SUMMARY, TAG, check_last_event, file_writer, histogram, values
+from opdoc.cases.helpers.summaries import check_last_event, check_summary, file_writer, histogram_totals, tags
 from opdoc.cases.kit import Builder, case
-from opdoc.cases.references.records import fields
+from opdoc.registry.protos import Message
 
 
 def _twin(g: Builder, name: str, /, *arguments: Any, **attrs: Any) -> Any:
@@ -25,7 +25,7 @@ def _summary(g: Builder, measure: str) -> Any:
     return _twin(g, "StatsAggregatorSummary", aggregator)
 
 
-_THREE_OF_EIGHT_BYTES = [8, 8, 3, 3 * 8, 3 * 8**2]
+_THREE_OF_EIGHT_BYTES = [[8, 8, 3, 3 * 8, 3 * 8**2]]
 
 
 @case(
@@ -35,15 +35,16 @@ _THREE_OF_EIGHT_BYTES = [8, 8, 3, 3 * 8, 3 * 8**2]
 )
 def bytes_of_three_elements(g: Builder) -> None:
     summary = _summary(g, "BytesProducedStatsDataset")
-    g.check("three elements of 8 bytes are counted", lambda s: histogram(s.item()) == _THREE_OF_EIGHT_BYTES, summary)
+    claim = "three elements of 8 bytes are counted"
+    check_summary(g, summary, claim, lambda found: histogram_totals(found) == _THREE_OF_EIGHT_BYTES)
 
 
 @case(*and_experimental("LatencyStatsDataset"), varies="run")
 def times_three_elements(g: Builder) -> None:
-    def holds(summary: Any) -> bool:
-        return values(summary.item(), TAG) == [b"numbers"] and histogram(summary.item())[2] == 3
+    def holds(summary: Message) -> bool:
+        return tags(summary) == ["numbers"] and bool(summary.value[0].histo.num == 3)
 
-    g.check("three times are recorded under the tag", holds, _summary(g, "LatencyStatsDataset"))
+    check_summary(g, _summary(g, "LatencyStatsDataset"), "three times are recorded under the tag", holds)
 
 
 @case("StatsAggregatorHandleV2", "StatsAggregatorSetSummaryWriter", varies="run")
@@ -52,4 +53,4 @@ def statistics_go_to_a_log(g: Builder) -> None:
     g.StatsAggregatorSetSummaryWriter(aggregator, writer)
     _measure(g, aggregator, "BytesProducedStatsDataset")
     claim, flushed = "three elements of 8 bytes are counted", g.FlushSummaryWriter(writer)
-    check_last_event(g, flushed, claim, lambda event: histogram(*fields(event, SUMMARY)) == _THREE_OF_EIGHT_BYTES)
+    check_last_event(g, flushed, claim, lambda event: histogram_totals(event.summary) == _THREE_OF_EIGHT_BYTES)

@@ -4,22 +4,24 @@ from collections.abc import Callable
 from typing import Any
 
 from opdoc.cases.helpers.datasets import elements
+from opdoc.cases.helpers.messages import parsed
 from opdoc.cases.kit import Builder
-from opdoc.cases.references.records import fields
-
-# Field numbers of Summary.Value, and of Event.
-TAG, SCALAR, IMAGE, HISTOGRAM, AUDIO, TENSOR, METADATA = 1, 2, 4, 5, 6, 8, 9
-STEP, FILE_VERSION, GRAPH, SUMMARY = 2, 3, 4, 5
+from opdoc.registry.protos import Message
 
 
-def values(summary: bytes, *path: int) -> list[Any]:
-    """A field of each of a Summary's values."""
-    return fields(summary, 1, *path)
+def check_summary(g: Builder, output: Any, claim: str, holds: Callable[[Message], Any]) -> None:
+    """`output` is a serialized Summary."""
+    g.check(claim, lambda summary: holds(parsed("tensorflow.Summary", summary.item())), output)
 
 
-def histogram(summary: bytes) -> list[float]:
-    """The minimum, maximum, count, sum and sum of squares."""
-    return [sum(values(summary, HISTOGRAM, number)) for number in range(1, 6)]
+def tags(summary: Message) -> list[str]:
+    return [value.tag for value in summary.value]
+
+
+def histogram_totals(summary: Message) -> list[list[float]]:
+    """The minimum, maximum, count, sum and sum of squares of each of a Summary's histograms."""
+    histograms = (value.histo for value in summary.value if value.HasField("histo"))
+    return [[one.min, one.max, one.num, one.sum, one.sum_squares] for one in histograms]
 
 
 def file_writer(g: Builder) -> Any:
@@ -28,7 +30,8 @@ def file_writer(g: Builder) -> Any:
     return writer
 
 
-def check_last_event(g: Builder, done: Any, claim: str, holds: Callable[[bytes], Any]) -> None:
+def check_last_event(g: Builder, done: Any, claim: str, holds: Callable[[Message], Any]) -> None:
     """`done` is the node that flushes or closes the file writer."""
     files = g.MatchingFiles(g.array("logs/*.v2", "string"), after=[done])
-    g.check(claim, lambda events: holds(events[-1]), elements(g, g.TFRecordDataset(files, "", 256), "string"))
+    records = elements(g, g.TFRecordDataset(files, "", 256), "string")
+    g.check(claim, lambda events: holds(parsed("tensorflow.Event", events[-1])), records)

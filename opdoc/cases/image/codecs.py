@@ -1,23 +1,25 @@
 """Decoding and encoding image files."""
 
-import struct
 from typing import Any
 
 import numpy as np
 
-from opdoc.cases.image import _pictures as pictures
+from opdoc.cases.helpers import pictures
 from opdoc.cases.kit import Array, Builder, case, close
 
 RGB = np.array([[[255, 0, 10], [20, 200, 30]], [[40, 50, 180], [90, 80, 70]]], np.uint8)
-PALETTE, FRAMES = RGB.reshape(4, 3), np.array([[[0, 1, 3]], [[2, 2, 0]]])
+FRAMES = RGB.reshape(4, 3)[np.array([[[0, 1, 3]], [[2, 2, 0]]])]  # Two frames, each one row of three pixels.
 # RGB, as libjxl's `cjxl -d 0` encodes it.
 JXL = bytes.fromhex("ff0a081010505c080802010078004b188b155afafc6e70098498c732f982934fcbf807f03038b36ef4af4700")
-JPEG = pictures.jpeg(200, 90)
-JPEG_PIXELS = np.tile(np.repeat([200, 90], 8), (8, 1))[..., None]
+JPEG_PIXELS = np.tile(np.repeat([200, 90], 8), (8, 1))[..., None].astype(np.uint8)
 
 
 def file(g: Builder, contents: bytes) -> Array:
     return g.array(contents, "string")
+
+
+def jpeg_file(g: Builder) -> Array:
+    return file(g, pictures.grey_jpeg(JPEG_PIXELS))
 
 
 @case("DecodePng", "DecodeImage")
@@ -39,7 +41,7 @@ def scaled_to_the_dtype(g: Builder) -> None:
 
 @case("DecodeImage")
 def first_frame_of_a_gif(g: Builder) -> None:
-    g.expect(g.op(file(g, pictures.gif(PALETTE, FRAMES)), expand_animations=False), PALETTE[FRAMES[0]])
+    g.expect(g.op(file(g, pictures.gif(*FRAMES)), expand_animations=False), FRAMES[0])
 
 
 @case("DecodeImage", "DecodeJpeg", refused="Unknown image file format")
@@ -54,7 +56,7 @@ def two_by_two(g: Builder) -> None:
 
 @case("DecodeGif")
 def two_frames(g: Builder) -> None:
-    g.expect(g.op(file(g, pictures.gif(PALETTE, FRAMES))), PALETTE[FRAMES])
+    g.expect(g.op(file(g, pictures.gif(*FRAMES))), FRAMES)
 
 
 @case("DecodeWebP")
@@ -70,27 +72,27 @@ def a_lossless_colour_image(g: Builder) -> None:
 
 @case("DecodeJpeg")
 def two_grey_blocks(g: Builder) -> None:
-    g.expect(g.op(file(g, JPEG)), JPEG_PIXELS)
+    g.expect(g.op(jpeg_file(g)), JPEG_PIXELS)
 
 
 @case("DecodeJpeg")
 def a_quarter_the_size_in_colour(g: Builder) -> None:
-    g.expect(g.op(file(g, JPEG), channels=3, ratio=4), JPEG_PIXELS[::4, ::4].repeat(3, axis=2))
+    g.expect(g.op(jpeg_file(g), channels=3, ratio=4), JPEG_PIXELS[::4, ::4].repeat(3, axis=2))
 
 
 @case("DecodeAndCropJpeg")
 def across_two_blocks(g: Builder) -> None:
-    g.expect(g.op(file(g, JPEG), [1, 6, 2, 3]), JPEG_PIXELS[1:3, 6:9])
+    g.expect(g.op(jpeg_file(g), [1, 6, 2, 3]), JPEG_PIXELS[1:3, 6:9])
 
 
 @case("DecodeAndCropJpeg", refused="Invalid JPEG data or crop window")
 def window_beyond_the_image(g: Builder) -> None:
-    g.fetch(g.op(file(g, JPEG), [6, 0, 4, 4]))
+    g.fetch(g.op(jpeg_file(g), [6, 0, 4, 4]))
 
 
 @case("ExtractJpegShape", dtype="int32", sweep="output_type")
 def of_a_grey_image(g: Builder) -> None:
-    g.expect(g.op(file(g, JPEG), output_type=g.type), JPEG_PIXELS.shape)
+    g.expect(g.op(jpeg_file(g), output_type=g.type), JPEG_PIXELS.shape)
 
 
 @case("EncodePng", dtype="uint8")
@@ -117,16 +119,16 @@ def check_jpeg(g: Builder, **arguments: Any) -> Any:
 
 @case("EncodeJpeg")
 def a_grey_image(g: Builder) -> None:
-    g.check("the file is a baseline JPEG", lambda x: b"\xff\xc0" in x.item(), check_jpeg(g))
+    g.check("the file is a baseline JPEG", lambda x: "progressive" not in pictures.opened(x.item()).info, check_jpeg(g))
 
 
 @case("EncodeJpeg")
 def progressive_with_metadata(g: Builder) -> None:
     contents = check_jpeg(g, progressive=True, density_unit="cm", x_density=40, y_density=50, xmp_metadata="<note/>")
-    parts = [b"\xff\xc2", struct.pack(">BHH", 2, 40, 50), b"<note/>"]
+    expected = {"progressive": 1, "jfif_unit": 2, "jfif_density": (40, 50), "xmp": b"<note/>"}  # Unit 2 is cm.
     g.check(
         "the file is progressive, with the density and the XMP",
-        lambda x: [part in x.item() for part in parts],
+        lambda x: expected.items() <= pictures.opened(x.item()).info.items(),
         contents,
     )
 
@@ -134,4 +136,4 @@ def progressive_with_metadata(g: Builder) -> None:
 @case("EncodeJpegVariableQuality")
 def at_the_highest_quality(g: Builder) -> None:
     contents = check_jpeg(g, quality=g.array(100, "int32"))
-    g.check("every quantization step is 1", lambda x: bytes([1] * 64) in x.item(), contents)
+    g.check("every quantization step is 1", lambda x: pictures.opened(x.item()).quantization == {0: [1] * 64}, contents)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from opdoc.cases.helpers.messages import serialized
 from opdoc.cases.kit import Array, Builder, case
 
 
@@ -79,8 +80,8 @@ def compressed_and_restored(g: Builder) -> None:
 
 @case("CompositeTensorVariantFromComponents", "CompositeTensorVariantToComponents")
 def ragged_components_there_and_back(g: Builder) -> None:
-    # A CompositeTensorVariantMetadata whose type_spec_class is RAGGED_TENSOR_SPEC.
-    metadata = b"\x0a\x02\x08\x03"
+    ragged = "type_spec_proto { type_spec_class: RAGGED_TENSOR_SPEC }"
+    metadata = serialized("tensorflow.CompositeTensorVariantMetadata", ragged)
     parts = [g.sample(3), g.array([0, 1, 3], "int64")]
     encoded = g.CompositeTensorVariantFromComponents(parts, metadata=metadata)
     g.expect(g.CompositeTensorVariantToComponents(encoded, metadata=metadata, Tcomponents=["float32", "int64"]), parts)

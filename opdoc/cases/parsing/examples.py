@@ -2,35 +2,29 @@
 
 import base64
 import json
-import struct
-from collections.abc import Mapping
 from typing import Any
 
-from opdoc.cases.helpers.wire import message, varint
+from opdoc.cases.helpers.messages import serialized
 from opdoc.cases.kit import Array, Builder, array, case
 
 
-def _feature(values: list[Any]) -> bytes:
-    """A Feature: a list of bytes (1), of floats (2) or of integers (3)."""
-    if isinstance(values[0], bytes):
-        return message({1: message({1: values})})
-    if isinstance(values[0], float):
-        return message({2: message({1: struct.pack(f"<{len(values)}f", *values)})})
-    return message({3: message({1: b"".join(map(varint, values))})})
+def _feature(values: list[Any]) -> dict[str, Any]:
+    kind = {bytes: "bytes_list", float: "float_list", int: "int64_list"}[type(values[0])]
+    return {kind: {"value": values}}
 
 
-def _by_name(items: Mapping[str, bytes]) -> bytes:
-    return message({1: [message({1: name.encode(), 2: item}) for name, item in items.items()]})
+def _features(**features: list[Any]) -> dict[str, Any]:
+    return {"feature": {name: _feature(values) for name, values in features.items()}}
 
 
 def _example(**features: list[Any]) -> bytes:
-    return message({1: _by_name({name: _feature(values) for name, values in features.items()})})
+    return serialized("tensorflow.Example", features=_features(**features))
 
 
 def _sequence_example() -> bytes:
     steps: dict[str, list[list[Any]]] = {"tags": [[b"a", b"b"], [b"c"]], "rings": [[3], [5]]}
-    lists = {name: message({1: [_feature(step) for step in feature]}) for name, feature in steps.items()}
-    return _example(age=[40]) + message({2: _by_name(lists)})
+    lists = {name: {"feature": [_feature(step) for step in feature]} for name, feature in steps.items()}
+    return serialized("tensorflow.SequenceExample", context=_features(age=[40]), feature_lists={"feature_list": lists})
 
 
 def _batch() -> Array:
@@ -71,17 +65,15 @@ def feature_of_another_type(g: Builder) -> None:
 
 @case("ParseSingleExample")
 def one_dense_key(g: Builder) -> None:
-    serialized = g.array(_example(size=[1.5, 20.0]), "string")
-    outputs = g.op(
-        serialized, [g.array([])], 0, sparse_keys=[], dense_keys=["size"], sparse_types=[], dense_shapes=[[2]]
-    )
+    example = g.array(_example(size=[1.5, 20.0]), "string")
+    outputs = g.op(example, [g.array([])], 0, sparse_keys=[], dense_keys=["size"], sparse_types=[], dense_shapes=[[2]])
     g.expect(outputs, ([], [], [], [[1.5, 20]]))
 
 
 @case("ParseSingleExample")
 def one_sparse_key(g: Builder) -> None:
-    serialized = g.array(_example(rings=[3, 300]), "string")
-    outputs = g.op(serialized, [], 1, sparse_keys=["rings"], dense_keys=[], sparse_types=["int64"], dense_shapes=[])
+    example = g.array(_example(rings=[3, 300]), "string")
+    outputs = g.op(example, [], 1, sparse_keys=["rings"], dense_keys=[], sparse_types=["int64"], dense_shapes=[])
     g.expect(outputs, ([[[0], [1]]], [[3, 300]], [[2]], []))
 
 

@@ -1,6 +1,6 @@
 """CSV, raw bytes, serialized tensors and other protocol buffers."""
 
-from opdoc.cases.helpers.wire import message
+from opdoc.cases.helpers.messages import serialized
 from opdoc.cases.kit import Array, Builder, case
 
 
@@ -47,9 +47,9 @@ def cut_or_filled_with_zeros(g: Builder) -> None:
 
 
 def _tensor_proto(g: Builder, x: Array) -> bytes:
-    """A TensorProto: its dtype (1), its shape (2) as dims (2) with a size (1), and its bytes (4) or strings (8)."""
-    header = message({1: g.type.value, 2: message({2: [message({1: size}) for size in x.shape]})})
-    return header + message({8: list(x.flat)} if x.dtype == object else {4: x.tobytes()})
+    shape = {"dim": [{"size": size} for size in x.shape]}
+    content = {"string_val": list(x.flat)} if x.dtype == object else {"tensor_content": x.tobytes()}
+    return serialized("tensorflow.TensorProto", dtype=g.type.value, tensor_shape=shape, **content)
 
 
 @case("SerializeTensor", dtype="int16")
@@ -69,14 +69,17 @@ def does_not_convert(g: Builder) -> None:
     g.fetch(g.ParseTensor(g.array(_tensor_proto(g, g.sample(2)), "string"), out_type="int32"))
 
 
-# A message type that is linked into TensorFlow. Its fields are size (1) and name (2).
-_DIM = {"message_type": "tensorflow.TensorShapeProto.Dim", "field_names": ["size", "name"]}
-_DIMS = [message({1: 300, 2: b"rows"}), message({1: 4})]
+_DIM_TYPE = "tensorflow.TensorShapeProto.Dim"  # These ops know the message types that are linked into TensorFlow.
+_DIM = {"message_type": _DIM_TYPE, "field_names": ["size", "name"]}
+
+
+def _dims() -> list[bytes]:
+    return [serialized(_DIM_TYPE, size=300, name="rows"), serialized(_DIM_TYPE, size=4)]
 
 
 @case("DecodeProtoV2")
 def second_message_lacks_a_field(g: Builder) -> None:
-    outputs = g.DecodeProtoV2(g.array(_DIMS, "string"), output_types=["int64", "string"], **_DIM)
+    outputs = g.DecodeProtoV2(g.array(_dims(), "string"), output_types=["int64", "string"], **_DIM)
     g.expect(outputs, ([[1, 1], [1, 0]], [[[300], [4]], [["rows"], [""]]]))
 
 
@@ -90,4 +93,4 @@ def from_text(g: Builder) -> None:
 @case("EncodeProto")
 def sizes_say_which_fields_are_set(g: Builder) -> None:
     values = [g.array([[300], [4]], "int64"), g.array([["rows"], ["unused"]], "string")]
-    g.expect(g.EncodeProto(g.array([[1, 1], [1, 0]], "int32"), values, **_DIM), _DIMS)
+    g.expect(g.EncodeProto(g.array([[1, 1], [1, 0]], "int32"), values, **_DIM), _dims())

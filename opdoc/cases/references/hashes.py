@@ -1,56 +1,46 @@
-"""The hash functions that TensorFlow's ops promise, worked out in Python."""
+"""The 64-bit hash functions that TensorFlow's ops promise."""
+
+import struct
+
+import farmhash
+import siphash24
 
 _MASK = 2**64 - 1
-_MURMUR = 0xC6A4A7935BD1E995
+_MURMUR_FACTOR = 0xC6A4A7935BD1E995
+_MURMUR_SEED = 0xDECAFCAFFE  # TensorFlow's choice.
 
 
-def _word(data: bytes) -> int:
-    return int.from_bytes(data, "little")
+def fingerprint(data: bytes) -> int:
+    return int(farmhash.Fingerprint64(data))
+
+
+def siphash(key: tuple[int, int], data: bytes) -> int:
+    return int.from_bytes(siphash24.siphash24(data, key=struct.pack("<2Q", *key)).digest(), "little")
+
+
+def murmur(data: bytes) -> int:
+    """MurmurHash64A. The maintained libraries offer only MurmurHash3, or the 32-bit MurmurHash2."""
+    state = _MURMUR_SEED ^ len(data) * _MURMUR_FACTOR
+    for start in range(0, len(data), 8):
+        piece = data[start : start + 8]
+        word = int.from_bytes(piece, "little")
+        state = _absorb(state, word) if len(piece) == 8 else (state ^ word) * _MURMUR_FACTOR
+    return _finish(state)
+
+
+def combine(first: int, second: int) -> int:
+    """TensorFlow's own FingerprintCat64, with which a feature cross makes one hash of its features' hashes."""
+    return _finish(_absorb(first ^ _MURMUR_FACTOR, second))
+
+
+def _absorb(state: int, word: int) -> int:
+    return (state ^ _mix(word * _MURMUR_FACTOR) * _MURMUR_FACTOR) * _MURMUR_FACTOR & _MASK
+
+
+def _finish(state: int) -> int:
+    return _mix(_mix(state) * _MURMUR_FACTOR)
 
 
 def _mix(value: int) -> int:
     value &= _MASK
     return value ^ value >> 47
-
-
-def fingerprint(data: bytes) -> int:
-    """FarmHash's Fingerprint64. It has a formula for each range of lengths, and this is the one for 4 to 7 bytes."""
-    if not 4 <= len(data) <= 7:
-        raise ValueError(f"{data!r} is not 4 to 7 bytes long")
-    factor = 0x9AE16A3B2F90404F + 2 * len(data)
-    head, tail = len(data) + (_word(data[:4]) << 3), _word(data[-4:])
-    return _mix((tail ^ _mix((head ^ tail) * factor)) * factor) * factor & _MASK
-
-
-def chain(first: int, second: int) -> int:
-    """FingerprintCat64, which crosses use to combine their features' hashes."""
-    return _mix(_mix((first ^ _MURMUR ^ _mix(second * _MURMUR) * _MURMUR) * _MURMUR) * _MURMUR)
-
-
-def murmur(data: bytes) -> int:
-    """MurmurHash64A with TensorFlow's seed, for 1 to 7 bytes."""
-    return _mix(_mix((0xDECAFCAFFE ^ len(data) * _MURMUR ^ _word(data)) * _MURMUR) * _MURMUR)
-
-
-def siphash(key: tuple[int, int], data: bytes) -> int:
-    """SipHash-2-4, for up to 7 bytes."""
-    constants = b"somepseudorandomlygeneratedbytes"
-    state = [int.from_bytes(constants[8 * n : 8 * n + 8]) ^ key[n % 2] for n in range(4)]
-    block = _word(data) | len(data) << 56
-    state[3] ^= block
-    _sip_rounds(state, 2)
-    state[0] ^= block
-    state[2] ^= 0xFF
-    _sip_rounds(state, 4)
-    return state[0] ^ state[1] ^ state[2] ^ state[3]
-
-
-def _sip_rounds(state: list[int], count: int) -> None:
-    for total, other, bits, total_bits in [(0, 1, 13, 32), (2, 3, 16, 0), (0, 3, 21, 0), (2, 1, 17, 32)] * count:
-        added = state[total] + state[other] & _MASK
-        state[other] = _rotate(state[other], bits) ^ added
-        state[total] = _rotate(added, total_bits)
-
-
-def _rotate(value: int, bits: int) -> int:
-    return (value << bits | value >> 64 - bits) & _MASK

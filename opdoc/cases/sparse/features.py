@@ -120,7 +120,7 @@ def _cross(g: Builder, *arguments: Any, **attrs: Any) -> Any:
 
 
 def _bucket_after_key(features: tuple[bytes, ...]) -> int:
-    return functools.reduce(hashes.chain, map(hashes.fingerprint, features), 7) % 1000
+    return functools.reduce(hashes.combine, map(hashes.fingerprint, features), 7) % 1000
 
 
 @case("SparseCross")
@@ -143,7 +143,7 @@ def with_a_separator(g: Builder) -> None:
 @case("SparseCrossHashed")
 def with_a_salted_hash(g: Builder) -> None:
     salt = (12, 34)
-    buckets = _crosses(lambda pair: hashes.chain(*(hashes.siphash(salt, feature) for feature in pair)) % 1000)
+    buckets = _crosses(lambda pair: hashes.combine(*(hashes.siphash(salt, feature) for feature in pair)) % 1000)
     g.expect(_cross(g, num_buckets=1000, strong_hash=True, salt=list(salt)), _left_aligned(buckets, "int64"))
 
 

@@ -172,6 +172,8 @@ def fraction_is_no_integer(g: Builder) -> None:
 
 
 _TREES = [b"pine", b"birch", b"juniper"]
+# A hash function has a different path for each range of lengths.
+_OF_MANY_LENGTHS = [(b"juniper " * 17)[:length] for length in (0, 3, 8, 13, 16, 17, 32, 33, 64, 65, 129)]
 
 
 @case({"StringToHashBucket": hashes.murmur, "StringToHashBucketFast": hashes.fingerprint})
@@ -183,6 +185,18 @@ def into_a_thousand_buckets(g: Builder, hash_of: Callable[[bytes], int]) -> None
 def with_a_secret_key(g: Builder) -> None:
     key = (123, 456)
     g.expect(g.op(_texts(_TREES), num_buckets=1000, key=key), [hashes.siphash(key, tree) % 1000 for tree in _TREES])
+
+
+@case({"StringToHashBucket": hashes.murmur, "StringToHashBucketFast": hashes.fingerprint})
+def of_short_and_long_strings(g: Builder, hash_of: Callable[[bytes], int]) -> None:
+    g.expect(g.op(_texts(_OF_MANY_LENGTHS), num_buckets=2**62), [hash_of(text) % 2**62 for text in _OF_MANY_LENGTHS])
+
+
+@case("StringToHashBucketStrong")
+def short_and_long_strings_with_a_key(g: Builder) -> None:
+    key = (123, 456)
+    expected = [hashes.siphash(key, text) % 2**62 for text in _OF_MANY_LENGTHS]
+    g.expect(g.op(_texts(_OF_MANY_LENGTHS), num_buckets=2**62, key=key), expected)
 
 
 @case("Fingerprint")

@@ -1,58 +1,41 @@
 """Summaries. Each kind comes from one op as a message, and from another as an event in a log."""
 
 import io
-import struct
 import wave
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from opdoc.cases.helpers import pictures
 from opdoc.cases.helpers.datasets import elements, spec
-from opdoc.cases.helpers.summaries import (
-    AUDIO,
-    FILE_VERSION,
-    GRAPH,
-    IMAGE,
-    METADATA,
-    SCALAR,
-    STEP,
-    SUMMARY,
-    TAG,
-    TENSOR,
-    check_last_event,
-    file_writer,
-    histogram,
-    values,
-)
-from opdoc.cases.helpers.wire import message
+from opdoc.cases.helpers.messages import parsed, serialized
+from opdoc.cases.helpers.summaries import check_last_event, check_summary, file_writer, histogram_totals, tags
 from opdoc.cases.kit import Array, Builder, case, close, wide
-from opdoc.cases.references.records import fields
-from opdoc.registry.protos import message_class
+from opdoc.registry.protos import Message
 
 _LOGGED: dict[str, Any] = {"varies": "run"}  # Events carry the time.
 
 
-def _check_summary(g: Builder, claim: str, holds: Callable[[bytes], Any], **arguments: Any) -> None:
+def _call_and_check(g: Builder, claim: str, holds: Callable[[Message], Any], **arguments: Any) -> None:
     """Calls the op under test, with a writer if it takes one, and checks the Summary that it makes."""
     if not g.op_name.startswith("Write"):
-        g.check(claim, lambda summary: holds(summary.item()), g.op(**arguments))
+        check_summary(g, g.op(**arguments), claim, holds)
         return
     writer = file_writer(g)
     g.op(writer, 7, **arguments)
     closed = g.CloseSummaryWriter(writer)
-    check_last_event(g, closed, f"at step 7 {claim}", lambda e: fields(e, STEP) == [7] and holds(*fields(e, SUMMARY)))
+    check_last_event(g, closed, f"at step 7 {claim}", lambda event: event.step == 7 and holds(event.summary))
 
 
-def _has_scalars(summary: bytes, **scalars: float) -> bool:
-    found = list(zip(values(summary, TAG), values(summary, SCALAR), strict=True))
-    return found == [(tag.encode(), value) for tag, value in scalars.items()]
+def _has_scalars(summary: Message, **scalars: float) -> bool:
+    return [(value.tag, value.simple_value) for value in summary.value] == list(scalars.items())
 
 
 @case("ScalarSummary", dtype="float32")
 def two_tagged_values(g: Builder) -> None:
     arguments = {"tags": ["loss", "rate"], "values": g.array([3, 5])}
-    _check_summary(g, "loss is 3 and rate is 5", lambda s: _has_scalars(s, loss=3, rate=5), **arguments)
+    _call_and_check(g, "loss is 3 and rate is 5", lambda s: _has_scalars(s, loss=3, rate=5), **arguments)
 
 
 @case("ScalarSummary", refused="not the same shape")
@@ -62,16 +45,16 @@ def more_values_than_tags(g: Builder) -> None:
 
 @case("WriteScalarSummary", dtype="float32", **_LOGGED)
 def logs_a_value(g: Builder) -> None:
-    _check_summary(g, "loss is 3", lambda summary: _has_scalars(summary, loss=3), tag="loss", value=g.array(3))
+    _call_and_check(g, "loss is 3", lambda summary: _has_scalars(summary, loss=3), tag="loss", value=g.array(3))
 
 
 @case("HistogramSummary", dtype="float32")
 @case("WriteHistogramSummary", dtype="float32", **_LOGGED)
 def of_five_numbers(g: Builder) -> None:
     x = g.sample(5)
-    moments = [wide(x).min(), wide(x).max(), 5, wide(x).sum(), (wide(x) ** 2).sum()]
+    totals = [wide(x).min(), wide(x).max(), 5, wide(x).sum(), (wide(x) ** 2).sum()]
     claim = "the histogram has the numbers' range, count and sums"
-    _check_summary(g, claim, lambda summary: close(histogram(summary), moments), tag="weights", values=x)
+    _call_and_check(g, claim, lambda summary: close(histogram_totals(summary), [totals]), tag="weights", values=x)
 
 
 @case("HistogramSummary", refused="Nan in summary histogram")
@@ -82,13 +65,13 @@ def with_a_nan(g: Builder) -> None:
 @case("ImageSummary", dtype="uint8", needs="graph")  # Eager execution cannot pass its tensor attr.
 @case("WriteImageSummary", dtype="uint8", **_LOGGED)
 def first_two_of_three_images(g: Builder) -> None:
-    def holds(summary: bytes) -> bool:
-        sizes = [struct.unpack(">2I", png[16:24]) for png in values(summary, IMAGE, 4) if png.startswith(b"\x89PNG")]
-        return values(summary, TAG) == [b"digits/image/0", b"digits/image/1"] and sizes == [(2, 1)] * 2
+    def holds(summary: Message) -> bool:
+        shapes = [pictures.png_pixels(value.image.encoded_image_string).shape for value in summary.value]
+        return tags(summary) == ["digits/image/0", "digits/image/1"] and shapes == [(1, 2, 1)] * 2
 
     color = {"bad_color": [255]} if g.op_name.startswith("Write") else {}
     images = g.sample(3, 1, 2, 1, low=0)
-    _check_summary(
+    _call_and_check(
         g, "there are two PNGs, 2 wide and 1 high", holds, tag="digits", tensor=images, max_images=2, **color
     )
 
@@ -98,15 +81,16 @@ def first_two_of_three_images(g: Builder) -> None:
 def clip_of_four_frames(g: Builder) -> None:
     clip = g.array([[0, 0.5, -0.25, 0.125]])
 
-    def holds(summary: bytes) -> bool:
-        with wave.open(io.BytesIO(*values(summary, AUDIO, 4))) as wav:
+    def holds(summary: Message) -> bool:
+        (value,) = summary.value
+        with wave.open(io.BytesIO(value.audio.encoded_audio_string)) as wav:
             return wav.getframerate() == 8000 and close(np.frombuffer(wav.readframes(9), "<i2") / 2**15, clip[0])
 
-    _check_summary(g, "there is a WAV of the samples at 8 kHz", holds, tag="tone", tensor=clip, sample_rate=8000.0)
+    _call_and_check(g, "there is a WAV of the samples at 8 kHz", holds, tag="tone", tensor=clip, sample_rate=8000.0)
 
 
-def _has_tensor(summary: bytes, expected: Array) -> bool:
-    tensor = message_class("TensorProto").FromString(*values(summary, TENSOR))
+def _has_tensor(summary: Message, expected: Array) -> bool:
+    (tensor,) = (value.tensor for value in summary.value)
     shape = tuple(dim.size for dim in tensor.tensor_shape.dim)
     return (shape, tensor.tensor_content) == (expected.shape, expected.tobytes())
 
@@ -114,24 +98,27 @@ def _has_tensor(summary: bytes, expected: Array) -> bool:
 @case("TensorSummary", varies="run")  # It holds the node's name.
 def of_a_matrix(g: Builder) -> None:
     x = g.sample(2, 3)
-    _check_summary(g, "the summary holds the tensor", lambda summary: _has_tensor(summary, x), tensor=x)
+    _call_and_check(g, "the summary holds the tensor", lambda summary: _has_tensor(summary, x), tensor=x)
 
 
 @case({"TensorSummaryV2": "serialized_summary_metadata"})
 @case({"WriteSummary": "summary_metadata"}, **_LOGGED)
 def tensor_with_metadata(g: Builder, parameter: str) -> None:
-    x, metadata = g.sample(2, 3), message({2: b"Weights"})
+    x, metadata = g.sample(2, 3), serialized("tensorflow.SummaryMetadata", display_name="Weights")
 
-    def holds(summary: bytes) -> bool:
-        return _has_tensor(summary, x) and values(summary, TAG) + values(summary, METADATA) == [b"weights", metadata]
+    def holds(summary: Message) -> bool:
+        labels = [(value.tag, value.metadata.SerializeToString()) for value in summary.value]
+        return _has_tensor(summary, x) and labels == [("weights", metadata)]
 
-    _check_summary(g, "the tag, tensor and metadata are there", holds, tag="weights", tensor=x, **{parameter: metadata})
+    _call_and_check(
+        g, "the tag, tensor and metadata are there", holds, tag="weights", tensor=x, **{parameter: metadata}
+    )
 
 
 @case("MergeSummary")
 def of_two_scalars(g: Builder) -> None:
     parts = [g.ScalarSummary("loss", g.array(3)), g.ScalarSummary("rate", g.array(5))]
-    _check_summary(g, "loss is 3 and rate is 5", lambda summary: _has_scalars(summary, loss=3, rate=5), inputs=parts)
+    _call_and_check(g, "loss is 3 and rate is 5", lambda summary: _has_scalars(summary, loss=3, rate=5), inputs=parts)
 
 
 @case("MergeSummary", refused="Duplicate tag loss")
@@ -142,28 +129,28 @@ def same_tag_twice(g: Builder) -> None:
 @case("WriteRawProtoSummary", **_LOGGED)
 def logs_a_ready_summary(g: Builder) -> None:
     ready = g.ScalarSummary("loss", g.array(3))
-    _check_summary(g, "loss is 3", lambda summary: _has_scalars(summary, loss=3), tensor=ready)
+    _call_and_check(g, "loss is 3", lambda summary: _has_scalars(summary, loss=3), tensor=ready)
 
 
 @case("WriteGraphSummary", **_LOGGED)
 def logs_a_graph(g: Builder) -> None:
-    writer, graph = file_writer(g), message({1: message({1: b"start", 2: b"NoOp"})})
+    writer, graph = file_writer(g), serialized("tensorflow.GraphDef", 'node { name: "start" op: "NoOp" }')
     g.op(writer, 7, graph)
-    check_last_event(g, g.CloseSummaryWriter(writer), "it holds the graph", lambda e: fields(e, GRAPH) == [graph])
+    check_last_event(g, g.CloseSummaryWriter(writer), "it holds the graph", lambda event: event.graph_def == graph)
 
 
 @case("ImportEvent", "FlushSummaryWriter", "CloseSummaryWriter", **_LOGGED)
 def event_reaches_the_file(g: Builder) -> None:
-    writer, event = file_writer(g), message({STEP: 7, SUMMARY: message({1: message({TAG: b"loss"})})})
+    writer, event = file_writer(g), serialized("tensorflow.Event", 'step: 7 summary { value { tag: "loss" } }')
     g.ImportEvent(writer, event)
     done = (g.FlushSummaryWriter if g.op_name == "FlushSummaryWriter" else g.CloseSummaryWriter)(writer)
-    check_last_event(g, done, "the log ends with the event", lambda last: last == event)
+    check_last_event(g, done, "the log ends with the event", lambda last: last == parsed("tensorflow.Event", event))
 
 
 @case("SummaryWriter", "CreateSummaryFileWriter", **_LOGGED)
 def starts_a_log(g: Builder) -> None:
     closed = g.CloseSummaryWriter(file_writer(g))
-    check_last_event(g, closed, "the log names its format", lambda e: fields(e, FILE_VERSION) == [b"brain.Event:2"])
+    check_last_event(g, closed, "the log names its format", lambda event: event.file_version == "brain.Event:2")
 
 
 @case("BoostedTreesMakeStatsSummary", not_run="no kernel on this device")

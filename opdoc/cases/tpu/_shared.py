@@ -1,27 +1,26 @@
 """What the TPU families share."""
 
-import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from opdoc.cases.helpers.wire import message
+from opdoc.cases.helpers.messages import serialized
 from opdoc.cases.kit import Array, Builder
 
-# The optimizers' fields in OptimizationParameters, by their names in the ops that load and retrieve a table.
+# Each optimizer's field in OptimizationParameters, by its name in the ops that load and retrieve a table.
 OPTIMIZERS = {
-    "Adagrad": 3,
-    "StochasticGradientDescent": 4,
-    "FTRL": 5,
-    "ADAM": 6,
-    "Momentum": 8,
-    "RMSProp": 9,
-    "CenteredRMSProp": 10,
-    "MDLAdagradLight": 11,
-    "Adadelta": 12,
-    "ProximalAdagrad": 14,
-    "ProximalYogi": 21,
-    "FrequencyEstimator": 23,
-    "AdagradMomentum": 26,
+    "Adagrad": "adagrad",
+    "StochasticGradientDescent": "stochastic_gradient_descent",
+    "FTRL": "ftrl",
+    "ADAM": "adam",
+    "Momentum": "momentum",
+    "RMSProp": "rms_prop",
+    "CenteredRMSProp": "centered_rms_prop",
+    "MDLAdagradLight": "mdl_adagrad_light",
+    "Adadelta": "adadelta",
+    "ProximalAdagrad": "proximal_adagrad",
+    "ProximalYogi": "proximal_yogi",
+    "FrequencyEstimator": "frequency_estimator",
+    "AdagradMomentum": "adagrad_momentum",
 }
 ROWS, WIDTH, BATCH, LEARNING_RATE = 8, 2, 2, 0.5
 
@@ -35,9 +34,18 @@ def replicated(g: Builder, inputs: Sequence[Array], body: Callable[[Any], Any]) 
 
 def embedding_config(cores: int, optimizer: str = "StochasticGradientDescent") -> bytes:
     """A TPUEmbeddingConfiguration for training on one host, with one table and one feature that looks it up."""
-    learning_rate = b"\x0d" + struct.pack("<f", LEARNING_RATE)  # Field 1, a float.
-    accumulation = 2 if optimizer == "StochasticGradientDescent" else 1  # Off or on, as tf.tpu's optimizers have it.
-    parameters = message({OPTIMIZERS[optimizer]: b"", 13: learning_rate, 17: accumulation})
-    table = message({1: b"table", 2: ROWS, 3: WIDTH, 5: parameters})
-    feature = message({1: b"feature", 3: [BATCH]})
-    return message({1: table, 2: 2, 4: 1, 5: cores, 10: feature})
+    parameters = {
+        OPTIMIZERS[optimizer]: {},
+        "learning_rate": {"constant": LEARNING_RATE},
+        # As tf.tpu's optimizers have it.
+        "gradient_accumulation_status": "DISABLED" if optimizer == "StochasticGradientDescent" else "ENABLED",
+    }
+    table = {"name": "table", "vocabulary_size": ROWS, "dimension": WIDTH, "optimization_parameters": parameters}
+    return serialized(
+        "tensorflow.tpu.TPUEmbeddingConfiguration",
+        table_descriptor=[table],
+        feature_descriptor=[{"name": "feature", "input_shape": [BATCH]}],
+        mode="TRAINING",
+        num_hosts=1,
+        num_tensor_cores=cores,
+    )

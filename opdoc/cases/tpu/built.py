@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
+from opdoc.cases.helpers.messages import serialized
 from opdoc.cases.kit import Builder, case
 from opdoc.cases.tpu._shared import BATCH, ROWS, WIDTH, embedding_config
 from opdoc.model import Arg, Attr, AttrKind, DType
-from opdoc.registry.protos import message_class
 
 _SYSTEM = (
     *("ConfigureDistributedTPU", "ShutdownDistributedTPU", "ConfigureAndInitializeGlobalTPU", "ShutdownTPUSystem"),
@@ -61,11 +61,10 @@ _SHAPES: dict[str, tuple[int, ...]] = {
     r"preserved_vectors": (BATCH, 1, WIDTH),
 }
 # A run of integers and a run of floats. With an empty mask, SplitDedupData's shape function crashes.
-_TUPLE_MASK = message_class("TensorProto")(
-    dtype=DType.int32.value, tensor_shape={"dim": [{"size": 2}, {"size": 2}]}, int_val=[0, BATCH, 1, BATCH]
+_TUPLE_MASK = (
+    f"dtype: DT_INT32 tensor_shape {{ dim {{ size: 2 }} dim {{ size: 2 }} }} int_val: [0, {BATCH}, 1, {BATCH}]"
 )
 _ATTRS: dict[str, Any] = {
-    "config": embedding_config(4),
     "combiner": "sum",
     "table_name": "table",
     "feature_width": WIDTH,
@@ -81,7 +80,6 @@ _ATTRS: dict[str, Any] = {
     "table_id": 0,
     "lookup_id": 0,
     "integer_type": "int32",
-    "tuple_mask": _TUPLE_MASK.SerializeToString(),
 }
 _BY_KIND: dict[AttrKind, Any] = {
     AttrKind.STRING: "",
@@ -104,6 +102,10 @@ def _input(g: Builder, arg: Arg) -> Any:
 def _attr(g: Builder, attr: Attr) -> Any:
     if attr.kind is AttrKind.FUNC:
         return g.function(attr.name, lambda f, x: f.Neg(x), x=("float32", [BATCH]))
+    if attr.name == "config":
+        return embedding_config(4)
+    if attr.name == "tuple_mask":
+        return serialized("tensorflow.TensorProto", _TUPLE_MASK)
     return _ATTRS.get(attr.name, [_BY_KIND[attr.kind]] if attr.is_list else _BY_KIND[attr.kind])
 
 

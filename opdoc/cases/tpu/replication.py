@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.cases.kit import Builder, case, wide
+from opdoc.cases.helpers.messages import parsed
+from opdoc.cases.kit import Array, Builder, case, wide
 from opdoc.cases.tpu._shared import replicated
 
 _REPLICATION = ("TPUReplicateMetadata", "TPUReplicatedInput", "TPUReplicatedOutput")
@@ -47,8 +48,11 @@ def too_many_outputs(g: Builder) -> None:
 @case("TPUCompilationResult", needs="tpu")
 def compiles_cleanly(g: Builder) -> None:
     g.fetch(replicated(g, [g.sample(3)], g.Neg))
-    # A CompilationResultProto whose status is OK leaves out its first field, the status code.
-    g.check("the status is OK", lambda result: not result.item().startswith(b"\x08"), g.op())
+
+    def is_ok(result: Array) -> bool:
+        return not parsed("tensorflow.tpu.CompilationResultProto", result.item()).status_code
+
+    g.check("the status is OK", is_ok, g.op())
 
 
 @case("CrossReplicaSum", needs="tpu")

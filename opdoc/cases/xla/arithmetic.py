@@ -4,19 +4,24 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.cases.helpers.wire import message
+from opdoc.cases.helpers.messages import serialized
 from opdoc.cases.kit import Array, Builder, Graph, case, wide
 
-# Dimension numbers are messages of xla_data.proto.
-# Dot: the axes summed over, on the left (1) and on the right (2), then the batch axes (3 and 4).
-_MATRIX_PRODUCT = message({1: 1, 2: 0})
-_BATCHED_INNER_PRODUCT = message({1: 1, 2: 1, 3: 0, 4: 0})
-# Convolution: [batch, feature, width] for the input (7, 8, 11) and the output (9, 10, 12), and
-# [output feature, input feature, width] for the kernel (4, 3, 6).
-_CHANNELS_FIRST = message({3: 1, 4: 0, 6: 2, 7: 0, 8: 1, 9: 0, 10: 1, 11: 2, 12: 2})
-# Gather and scatter: a slice runs along axis 1 (1), loses axis 0 (2), and is found by an index into axis 0 (3)
-# that lies along axis 1 of the indices (4).
-_WHOLE_ROWS = message({1: 1, 2: 0, 3: 0, 4: 1})
+# Dimension numbers, in the text format of their messages in xla_data.proto.
+_MATRIX_PRODUCT = "lhs_contracting_dimensions: 1 rhs_contracting_dimensions: 0"
+_BATCHED_INNER_PRODUCT = """
+    lhs_batch_dimensions: 0 lhs_contracting_dimensions: 1
+    rhs_batch_dimensions: 0 rhs_contracting_dimensions: 1
+"""
+_CHANNELS_FIRST = """
+    input_batch_dimension: 0 input_feature_dimension: 1 input_spatial_dimensions: 2
+    kernel_output_feature_dimension: 0 kernel_input_feature_dimension: 1 kernel_spatial_dimensions: 2
+    output_batch_dimension: 0 output_feature_dimension: 1 output_spatial_dimensions: 2
+"""
+_GATHER_WHOLE_ROWS = "offset_dims: 1 collapsed_slice_dims: 0 start_index_map: 0 index_vector_dim: 1"
+_SCATTER_WHOLE_ROWS = (
+    "update_window_dims: 1 inserted_window_dims: 0 scatter_dims_to_operand_dims: 0 index_vector_dim: 1"
+)
 
 
 def _on_scalars(g: Builder, op: str, name: str) -> Any:
@@ -35,13 +40,15 @@ def _result_type(g: Builder) -> dict[str, Any]:
 @case("XlaDotV2", dtype="float32", sweep="LhsT")
 def matrix_product(g: Builder) -> None:
     a, b = g.sample(2, 3), g.sample(3, 2)
-    g.expect(g.op(a, b, _MATRIX_PRODUCT, precision_config="", **_result_type(g)), wide(a) @ wide(b))
+    dimensions = serialized("xla.DotDimensionNumbers", _MATRIX_PRODUCT)
+    g.expect(g.op(a, b, dimensions, precision_config="", **_result_type(g)), wide(a) @ wide(b))
 
 
 @case("XlaDotV2")
 def rows_of_int8_summed_in_int32(g: Builder) -> None:
     a, b = g.sample(2, 3, dtype="int8", high=100), g.sample(2, 3, dtype="int8", high=100)
-    g.expect(g.XlaDotV2(a, b, _BATCHED_INNER_PRODUCT, "", "int32"), np.sum(wide(a) * wide(b), axis=1))
+    dimensions = serialized("xla.DotDimensionNumbers", _BATCHED_INNER_PRODUCT)
+    g.expect(g.XlaDotV2(a, b, dimensions, "", "int32"), np.sum(wide(a) * wide(b), axis=1))
 
 
 @case("XlaEinsum", dtype="float32")
@@ -58,7 +65,8 @@ def padded_with_a_dilated_kernel(g: Builder) -> None:
         g.skip("complex and quantized convolutions crash the process")
     signal, kernel = g.sample(1, 1, 5), g.sample(1, 1, 2)
     window = {"window_strides": [1], "padding": [[1, 0]], "lhs_dilation": [1], "rhs_dilation": [2]}
-    attrs = {"dimension_numbers": _CHANNELS_FIRST, "precision_config": ""} | _result_type(g)
+    dimensions = serialized("xla.ConvolutionDimensionNumbers", _CHANNELS_FIRST)
+    attrs = {"dimension_numbers": dimensions, "precision_config": ""} | _result_type(g)
     padded, (first, second) = np.pad(wide(signal), [(0, 0), (0, 0), (1, 0)]), wide(kernel).ravel()
     output = g.op(signal, kernel, feature_group_count=1, **window, **attrs)
     g.expect(output, first * padded[..., :-2] + second * padded[..., 2:])
@@ -95,7 +103,8 @@ def before_between_and_after(g: Builder) -> None:
 @case("XlaGather", dtype="float32")
 def whole_rows(g: Builder) -> None:
     x, rows = g.sample(3, 2), g.array([[2], [0]], "int32")
-    g.expect(g.XlaGather(x, rows, [1, 2], _WHOLE_ROWS, indices_are_sorted=False), x[[2, 0]])
+    dimensions = serialized("xla.GatherDimensionNumbers", _GATHER_WHOLE_ROWS)
+    g.expect(g.XlaGather(x, rows, [1, 2], dimensions, indices_are_sorted=False), x[[2, 0]])
 
 
 @case("XlaScatter", dtype="float32")
@@ -103,7 +112,8 @@ def adds_to_rows(g: Builder) -> None:
     x, rows, updates = g.sample(3, 2), g.array([[2], [0]], "int32"), g.sample(2, 2)
     expected = wide(x).copy()
     expected[[2, 0]] += wide(updates)
-    g.expect(g.XlaScatter(x, rows, updates, _add(g), _WHOLE_ROWS, indices_are_sorted=False), expected)
+    dimensions = serialized("xla.ScatterDimensionNumbers", _SCATTER_WHOLE_ROWS)
+    g.expect(g.XlaScatter(x, rows, updates, _add(g), dimensions, indices_are_sorted=False), expected)
 
 
 @case("XlaReduce", dtype="float32")

@@ -4,12 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.cases.helpers.wire import message
+from opdoc.cases.helpers.messages import serialized
 from opdoc.cases.kit import Array, Builder, case, close, wide
 
-# OpSharding's type (1) is MAXIMAL, on the devices (4) numbered 0.
-_ON_DEVICE_ZERO = message({1: 1, 3: 1, 4: 0})
-_REPLICATED = b""
+_REPLICATED = b""  # An OpSharding with nothing set.
 _MULTIPLY_AND_NEGATE = """\
 func.func @main(%x: tensor<3xf32>, %y: tensor<3xf32>) -> tensor<3xf32> {
   %product = stablehlo.multiply %x, %y : tensor<3xf32>
@@ -109,7 +107,8 @@ def size_returns_to_its_bound(g: Builder) -> None:
 @case("XlaSharding", dtype="float32")
 def annotation_keeps_the_value(g: Builder) -> None:
     x = g.sample(2, 2)
-    g.expect(g.XlaSharding(x, sharding=_ON_DEVICE_ZERO), x)
+    on_device_zero = "type: MAXIMAL tile_assignment_dimensions: 1 tile_assignment_devices: 0"
+    g.expect(g.XlaSharding(x, sharding=serialized("xla.OpSharding", on_device_zero)), x)
 
 
 @case("XlaSpmdFullToShardShape", dtype="float32", needs="xla")
