@@ -1,4 +1,4 @@
-"""Finding the shipped cases, and reading users' files of cases."""
+"""Finding the shipped cases and specs, and reading users' files of them."""
 
 import importlib
 import pkgutil
@@ -11,9 +11,10 @@ from functools import cache, partial
 from pathlib import Path
 
 from opdoc.cases.derived import derived_cases
-from opdoc.cases.kit import Builder, Case
+from opdoc.cases.kit import Builder, Case, Spec
 from opdoc.cases.kit.declare import declared
 from opdoc.cases.kit.operands import CaseError, UnknownName
+from opdoc.cases.kit.specs import declared_specs
 from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE, read_bytes
 from opdoc.model import Op
@@ -29,16 +30,27 @@ def shipped_fault_lists() -> list[Path]:
 def cases_by_op(registry: Registry, extra: Sequence[Path] = ()) -> dict[str, list[Case]]:
     """The cases of each op, without sweeps. An op's first case is its example. `extra` are users' files or folders."""
     found: dict[str, dict[str, Case]] = {name: {} for name in registry}
-    own = [case for path in extra for case in _load(path, callable_ops(registry))]
+    own = [case for path in extra for case in _load(path, callable_ops(registry))[0]]
     # A user's case replaces ours of the same id, so that a case we add later cannot break their run.
     own_ids = {case.id for case in own}
     for case in (*own, *(case for case in _shipped() if case.id not in own_ids)):
         if case.op in found and found[case.op].setdefault(case.name, case) is not case:
-            raise OpdocError(f"two cases are called {case.id} (one is in {case.family}). Rename one.")
+            raise OpdocError(f"two cases are called {case.id} (one is in {case.module}). Rename one.")
     cases = {op: sorted(named.values(), key=_least_typical) for op, named in found.items()}
     if registry.libraries:
         cases = {op: written or derived_cases(registry[op], registry) for op, written in cases.items()}
     return cases
+
+
+def specs_by_op(registry: Registry, extra: Sequence[Path] = ()) -> dict[str, list[Spec]]:
+    """As with cases, a user's spec replaces ours of the same op and name."""
+    found: dict[str, dict[str, Spec]] = {name: {} for name in registry}
+    own = [spec for path in extra for spec in _load(path, callable_ops(registry))[1]]
+    own_ids = {spec.id for spec in own}
+    for spec in (*own, *(spec for spec in _shipped_specs() if spec.id not in own_ids)):
+        if spec.op in found and found[spec.op].setdefault(spec.name, spec) is not spec:
+            raise OpdocError(f"two specs of {spec.op} have the same name. Give one of them another `name`.")
+    return {op: list(named.values()) for op, named in found.items()}
 
 
 def callable_ops(registry: Registry) -> Mapping[str, Op]:
@@ -52,14 +64,26 @@ def _least_typical(case: Case) -> tuple[bool, bool]:
 
 @cache
 def _shipped() -> list[Case]:
-    for module in pkgutil.walk_packages([str(_FOLDER)], f"{__package__}."):
-        importlib.import_module(module.name)
+    _import_modules(specs=False)
     shipped = [(module, case) for module, case in declared if module.startswith(f"{__package__}.")]
     return [case for _, case in sorted(shipped, key=lambda entry: entry[0])]
 
 
-def _load(path: Path, ops: Mapping[str, Op]) -> list[Case]:
-    start = len(declared)
+@cache
+def _shipped_specs() -> list[Spec]:
+    _import_modules(specs=True)
+    return [spec for spec in declared_specs if not spec.is_users]
+
+
+def _import_modules(specs: bool) -> None:
+    """Only a thorough run pays for importing the specs."""
+    for module in pkgutil.walk_packages([str(_FOLDER)], f"{__package__}."):
+        if module.name.endswith("_specs") == specs:
+            importlib.import_module(module.name)
+
+
+def _load(path: Path, ops: Mapping[str, Op]) -> tuple[list[Case], list[Spec]]:
+    start, first_spec = len(declared), len(declared_specs)
     for file in sorted(path.rglob("*.py")) if path.is_dir() else [path]:
         if file == path:
             read_bytes(file, "a Python file of cases", 16 * MEGABYTE)
@@ -70,12 +94,13 @@ def _load(path: Path, ops: Mapping[str, Op]) -> list[Case]:
             line, cause = (error.lineno, error.msg) if isinstance(error, SyntaxError) else (lines[-1], repr(error))
             raise OpdocError(f"{file}:{line or 1}: {cause}. Correct the file of cases.") from None
     cases = [case for _, case in declared[start:]]
-    if not cases:
-        raise OpdocError(f"{path}: no case is declared here. Decorate a function with opdoc.cases.kit.case.")
-    for case in cases:
-        if case.op not in ops:
-            raise OpdocError(f"{path}: {case.id} is for an unknown op. Check its name, or pass its --library.")
-    return [replace(case, write=partial(_strictly, case.write)) for case in cases]
+    specs = [spec for spec in declared_specs[first_spec:] if spec.is_users]
+    if not cases and not specs:
+        raise OpdocError(f"{path}: no case is declared here. Use `case` or `spec` from opdoc.cases.kit.")
+    for op, label in [*((case.op, case.id) for case in cases), *((spec.op, f"the spec {spec.op}") for spec in specs)]:
+        if op not in ops:
+            raise OpdocError(f"{path}: {label} is for an unknown op. Check its name, or pass its --library.")
+    return [replace(case, write=partial(_strictly, case.write)) for case in cases], specs
 
 
 def _strictly(write: Callable[[Builder], None], g: Builder) -> None:

@@ -21,7 +21,7 @@ from opdoc.progress import status
 
 
 def conform(
-    context: Context, settings: Settings, selection: Selection, json_file: Path | None, junit_file: Path | None = None
+    context: Context, runner: Runner, selection: Selection, json_file: Path | None, junit_file: Path | None = None
 ) -> Results:
     """Runs the cases, prints findings and a summary, and writes the files: also when the run is cut short."""
     if json_file and junit_file and json_file.resolve() == junit_file.resolve():
@@ -29,7 +29,7 @@ def conform(
     for path, is_ours in ((json_file, is_results_file), (junit_file, is_junit_file)):
         if path:
             check_replaceable(path, is_ours)
-    runner = Runner(context, settings)
+    settings = runner.settings
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     rows: list[Result] = []
     is_complete = False
@@ -49,7 +49,7 @@ def conform(
     finally:
         # Stable, so that each op's cases stay in their written order.
         rows.sort(key=lambda row: (row.op, row.device, row.language))
-        results = Results(runner.tensorflow, rows, runner.tpu_tensorflow, interrupted=not is_complete)
+        results = Results(runner.tensorflow, rows, runner.tpu_tensorflow, not is_complete, selection.seed)
         if rows or is_complete:
             if json_file:
                 write_results(results, json_file)
@@ -66,6 +66,8 @@ def conform(
 
 def _rerun(row: Result, context: Context, settings: Settings, selection: Selection) -> Iterator[str]:
     yield from ("opdoc", "conform", row.op, "--case", row.case, "--device", row.device, "--lang", row.language)
+    if row.inputs:
+        yield from ("--thorough", "--seed", str(selection.seed))
     paths = {
         "--library": context.registry.libraries,
         "--templates": [context.templates.overrides] if context.templates.overrides else [],

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from opdoc.cases.kit import Case, NotApplicable, Scenario
-from opdoc.conformance.judge import Judge, Judgement, array_text
+from opdoc.conformance.judge import Judge, Judgement
+from opdoc.conformance.messages import array_text
 from opdoc.conformance.replies import NoReply, Reply
 from opdoc.conformance.results import Result
 from opdoc.model import Op
@@ -72,6 +73,6 @@ def _build(case: Case, ops: Mapping[str, Op]) -> Scenario | NoReply:
         return NoReply("skipped", reason=str(reason))
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
-        frame = next((frame for frame in frames if Path(frame.filename).stem == case.family), frames[-1])
+        frame = next((frame for frame in frames if Path(frame.filename).stem == case.module), frames[-1])
         place = f"{Path(frame.filename).name}:{frame.lineno}"
         return NoReply("failed", reason=f"the case itself is faulty, at {place}: {error!r}")

@@ -1,5 +1,7 @@
 """Whether a case runs on a device, is only built there, is skipped, or is left out."""
 
+from collections.abc import Mapping
+
 from opdoc.cases.kit import Case
 from opdoc.model.devices import Device
 
@@ -18,8 +20,11 @@ def is_meant_for(case: Case, device: Device) -> bool:
 
 def why_skipped(case: Case, device: Device) -> str:
     """Empty if the case is sent to the device."""
-    excuse = case.not_on.get(device.name) or (case.not_on.get("xla", "") if device.compiles else "")
-    return excuse or ("" if device.is_baseline else _why_not_run(case, device))
+    return why_excused(case.not_on, device) or ("" if device.is_baseline else _why_not_run(case, device))
+
+
+def why_excused(not_on: Mapping[str, str], device: Device) -> str:
+    return not_on.get(device.name) or (not_on.get("xla", "") if device.compiles else "")
 
 
 def why_only_built(case: Case, device: Device) -> str:

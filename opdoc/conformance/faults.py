@@ -1,69 +1,109 @@
-"""The strict list of TensorFlow's own faults. opdoc's faults never go on it."""
+"""The strict list of TensorFlow's own faults, by cause. opdoc's faults never go on it."""
 
 import fnmatch
 import tomllib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from opdoc.cases import shipped_fault_lists
-from opdoc.conformance.results import Result
+from opdoc.conformance.conditions import Condition
+from opdoc.conformance.results import CLASSES, KINDS, Result
 from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE, read_text
+from opdoc.model import DType
 from opdoc.model.devices import DEVICES
 
-_KEYS = {"case", "device", "message", "why"}
+_TEXTS = ("why", "kind", "when")
+_LISTS = ("case", "ops", "device", "dtypes", "inputs", "message")  # Each takes one text, or a list of them.
+_CHOICES: Mapping[str, Collection[str]] = {
+    "kind": KINDS,
+    "device": DEVICES,
+    "dtypes": DType.__members__,
+    "inputs": CLASSES,
+}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fault:
     tensorflow: str  # The version on which the entry is strict.
-    case: str  # A case id. After the `/` it may be a glob, and must then fit only cases that fail.
-    device: str
-    message: str  # Part of the failure's reason.
     why: str  # What TensorFlow does wrong.
+    device: Sequence[str]
+    kind: str = ""
+    message: Sequence[str] = ()  # The failure's reason has one of these in it.
+    case: Sequence[str] = ()  # Ids of written cases. After the `/` each may be a glob that fits only cases that fail.
+    # Which generated inputs show it. Those left empty do not narrow it.
+    ops: Sequence[str] = ()  # Globs.
+    dtypes: Sequence[str] = ()
+    inputs: Sequence[str] = ()
+    when: Condition | None = None
 
     @property
-    def op(self) -> str:
-        return self.case.partition("/")[0]
+    def comes_and_goes(self) -> bool:
+        return self.kind == "comes and goes"
 
     def covers(self, case_id: str) -> bool:
-        return fnmatch.fnmatchcase(case_id, self.case)
+        return any(fnmatch.fnmatchcase(case_id, pattern) for pattern in self.case)
+
+    def may_show_on(self, device: str) -> bool:
+        return any(name in self.device for name in (device, *DEVICES[device].shares_faults_of))
+
+    def fits_reason(self, reason: str) -> bool:
+        return not self.message or any(part in reason for part in self.message)
 
 
 class KnownFaults:
     def __init__(self, tensorflow: str, extra: Sequence[Path] = ()) -> None:
         self._tensorflow = tensorflow
-        self._faults: dict[str, list[Fault]] = {}
-        for path in (*shipped_fault_lists(), *extra):
-            for fault in _read(path):
-                self._faults.setdefault(fault.op, []).append(fault)
+        self.all = [fault for path in (*shipped_fault_lists(), *extra) for fault in _read(path)]
+        self._by_written_op: dict[str, list[Fault]] = {}
+        for fault in self.all:
+            for op in {pattern.partition("/")[0] for pattern in fault.case}:
+                self._by_written_op.setdefault(op, []).append(fault)
+
+    def is_strict(self, fault: Fault) -> bool:
+        return fault.tensorflow == self._tensorflow and not fault.comes_and_goes
+
+    def of_generated(self, op: str) -> list[Fault]:
+        return [fault for fault in self.all if any(fnmatch.fnmatchcase(op, pattern) for pattern in fault.ops)]
 
     def apply(self, result: Result) -> Result:
         """Turns a listed failure into `known-fault`, and a listed case that no longer fails into a failure."""
-        case_id = f"{result.op}/{result.case}"
-        listed = [f for f in self._faults.get(result.op, ()) if f.device == result.device and f.covers(case_id)]
-        upstream = DEVICES[result.device].shares_faults_of
-        shared = [fault for fault in self._faults.get(result.op, ()) if fault.device in upstream]
-        for fault in (*listed, *(fault for fault in shared if fault.covers(case_id))):
-            if result.is_finding and fault.message in result.reason:
-                return replace(result, status="known-fault", reason=f"{fault.why} ({fault.message})")
-        if not result.is_finding and any(fault.tensorflow == self._tensorflow for fault in listed):
+        faults = [
+            fault
+            for fault in self._by_written_op.get(result.op, ())
+            if fault.may_show_on(result.device) and fault.covers(f"{result.op}/{result.case}")
+        ]
+        for fault in faults:
+            if result.is_finding and fault.fits_reason(result.reason):
+                seen = next((part for part in fault.message if part in result.reason), result.reason.partition("\n")[0])
+            elif result.status == "passed" and fault.comes_and_goes and fault.tensorflow == self._tensorflow:
+                seen = "it passed this time"
+            else:
+                continue
+            reason = f"{fault.why} ({seen})"
+            return replace(
+                result, status="known-fault", evidence="", reason=reason, kind=fault.kind, faults=[fault.why]
+            )
+        if not result.is_finding and any(self.is_strict(fault) and result.device in fault.device for fault in faults):
             reason = f"listed as a known fault, but its status is now {result.status}. Remove it from the list."
             return replace(result, status="failed", evidence="", reason=reason)
         return result
 
     def stale(self, op: str, case_ids: Collection[str], devices: Collection[str]) -> Iterator[Result]:
         """A failure for each entry of `op` that names none of its cases."""
-        for fault in self._faults.get(op, ()):
-            is_strict = fault.tensorflow == self._tensorflow and fault.device in devices
-            if is_strict and not any(map(fault.covers, case_ids)):
-                reason = "listed as a known fault, but there is no such case. Remove it from the list."
-                yield Result(op, fault.case.partition("/")[2], fault.device, "python", "failed", reason=reason)
+        for fault in self._by_written_op.get(op, ()):
+            for pattern in fault.case if fault.tensorflow == self._tensorflow else ():
+                own_op, _, name = pattern.partition("/")
+                if own_op == op and not any(fnmatch.fnmatchcase(case_id, pattern) for case_id in case_ids):
+                    reason = "listed as a known fault, but there is no such case. Remove it from the list."
+                    for device in (device for device in fault.device if device in devices):
+                        yield Result(op, name, device, "python", "failed", reason=reason)
 
     @property
     def ops(self) -> Collection[str]:
-        return self._faults.keys()
+        return self._by_written_op.keys()
 
 
 def _read(path: Path) -> Iterator[Fault]:
@@ -76,14 +116,34 @@ def _read(path: Path) -> Iterator[Fault]:
     if has_other_keys or not isinstance(listing.get("tensorflow"), str) or not isinstance(entries, list):
         raise OpdocError(f'{path}: a list of known faults has `tensorflow = "VERSION"` and [[fault]] tables.')
     for number, entry in enumerate(entries, 1):
-        if (
-            not isinstance(entry, dict)
-            or entry.keys() != _KEYS
-            or not all(v and isinstance(v, str) for v in entry.values())
-        ):
-            raise OpdocError(f"{path}: fault {number} needs text for exactly these keys: {', '.join(sorted(_KEYS))}.")
-        if entry["device"] not in DEVICES:
-            raise OpdocError(
-                f"{path}: fault {number} has the unknown device {entry['device']!r}. Choose from {', '.join(DEVICES)}."
-            )
-        yield Fault(listing["tensorflow"], **entry)
+        try:
+            yield Fault(listing["tensorflow"], **_fields(entry))
+        except ValueError as error:
+            raise OpdocError(f"{path}: fault {number} {error}.") from None
+
+
+def _fields(entry: object) -> dict[str, Any]:
+    if not isinstance(entry, dict):
+        raise ValueError("is not a table")
+    fields: dict[str, Any] = {}
+    for key, value in entry.items():
+        if key not in (*_TEXTS, *_LISTS):
+            raise ValueError(f"has the unknown key {key!r}. Choose from {', '.join((*_TEXTS, *_LISTS))}")
+        texts = value if isinstance(value, list) and key in _LISTS else [value]
+        if not texts or not all(text and isinstance(text, str) for text in texts):
+            raise ValueError(f"needs text{', or a list of texts,' * (key in _LISTS)} for {key}")
+        for text in texts:
+            if key in _CHOICES and text not in _CHOICES[key]:
+                raise ValueError(f"has the unknown {key} {text!r}. Choose from {', '.join(_CHOICES[key])}")
+        fields[key] = tuple(texts) if key in _LISTS else Condition(value) if key == "when" else value
+    if "case" not in fields and "ops" not in fields:
+        raise ValueError("needs `case` for written cases, or `ops` for generated inputs")
+    needed = (
+        "why",
+        "device",
+        *["message"] * ("case" in fields and "kind" not in fields),
+        *["kind"] * ("ops" in fields),
+    )
+    if lacking := [key for key in needed if key not in fields]:
+        raise ValueError(f"needs {' and '.join(lacking)}")
+    return fields

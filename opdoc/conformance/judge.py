@@ -8,29 +8,14 @@ import numpy as np
 
 from opdoc.cases.kit import Array, Case, Scenario, close
 from opdoc.cases.kit.arrays import as_dtype
+from opdoc.conformance import messages
 from opdoc.conformance.eligibility import NO_KERNEL, why_only_built
 from opdoc.conformance.graphs import node_difference
+from opdoc.conformance.messages import array_text, short_message, side_by_side
 from opdoc.conformance.replies import Error, Reply
 from opdoc.model import Op
 from opdoc.model.devices import Device
 from opdoc.model.program import Output
-
-_UNIMPLEMENTED = 12
-_MISSING_KERNEL = re.compile(
-    r"No OpKernel was registered to support Op '([^']+)'|No registered '([^']+)' OpKernel"
-    r"|Could not find device for node: \{\{node [^}]*\}\} = (\w+)"
-)
-# These register a kernel that does nothing, for oneDNN to replace. TensorFlow turns oneDNN on for only some processors.
-_ONEDNN_STUB = re.compile(r"Missing 0-th output from \{\{node Quantized")
-_UNSUPPORTED_DTYPE = re.compile(
-    r"tf2xla conversion failed|[Uu]nsupported|not supported|not implemented|[Uu]nhandled"
-    r"|cannot be converted to a boolean"
-)
-_SESSION_PREAMBLE = re.compile(r"\AGraph execution error:.*?\nNode: '[^\n]*'\n", re.DOTALL)
-_START_OF_TRACE = re.compile(
-    r"Stack trace for op|Original stack trace|The op is created at|Python Code Location|File \"|Registered devices:"
-    r"|tf2xla conversion failed|\[\[\{\{node|\[Op:"
-)
 
 
 @dataclass(frozen=True)
@@ -88,19 +73,20 @@ class Judge:
         # Python ran this on the same kernels, so the fault is the binding's.
         if self.baseline and self.device.is_baseline:
             return Judgement("failed", reason=short_message(error.message))
-        if missing := _MISSING_KERNEL.search(error.message):
-            op = next(filter(None, missing.groups())).removeprefix("_Mkl").removeprefix("Native")
+        if op := messages.op_without_kernel(error):
             types = ", ".join(f"{name}={dtype.name}" for name, dtype in self.scenario.dtypes.items())
             if op == case.op or all(node.op.name != op for node in self.scenario.program.nodes):
                 said = f": {short_message(error.message)}" if self.device.uses_tpu_build else ""
                 return Judgement("unsupported", reason=f"{NO_KERNEL}{types and f' for {types}'}{said}")
             if case.is_variant or not self.device.is_baseline:
                 return Judgement("skipped", reason=f"the case needs {op}, which has no such kernel on this device")
-        if _ONEDNN_STUB.search(error.message):
-            return Judgement("unsupported", reason="no kernel without oneDNN, which TF_ENABLE_ONEDNN_OPTS=1 turns on")
+        if messages.needs_onednn(error):
+            return Judgement("unsupported", reason=messages.NEEDS_ONEDNN)
         # A variant differs from a working case by its dtype alone, so that is what such a refusal is about.
-        refuses_dtype = case.is_variant and error.code and _UNSUPPORTED_DTYPE.search(error.message)
-        if refuses_dtype or (error.code == _UNIMPLEMENTED and (case.is_variant or not self.device.is_baseline)):
+        refuses_dtype = (
+            case.is_variant and error.code and (messages.says_unsupported(error) or "tf2xla" in error.message)
+        )
+        if refuses_dtype or (error.code == messages.UNIMPLEMENTED and not self.device.is_baseline):
             return Judgement("unsupported", reason=short_message(error.message))
         if case.is_guess:
             return Judgement(
@@ -129,12 +115,13 @@ class Judge:
             if as_dtype(actual.dtype) is not output.dtype:
                 yield f"{self._label(position)} is {as_dtype(actual.dtype).name}, not {output.dtype.name}"
         for position, (promised, actual) in enumerate(zip(reply.inferred_shapes, reply.outputs, strict=False)):
-            if promised is not None and not _fits(actual.shape, promised):
-                yield f"{self._label(position)} has shape {list(actual.shape)}, but inference promised {promised}"
+            if flaw := messages.broken_promise(actual, promised):
+                yield f"{self._label(position)} {flaw}"
         for reference in self.scenario.references:
             actual = reply.outputs[reference.output]
             if not close(actual, reference.value, self._tolerance(actual)):
-                yield _mismatch(f"{self._label(reference.output)} differs from the reference", reference.value, actual)
+                label = self._label(reference.output)
+                yield f"{label} differs from the reference\n{side_by_side(reference.value, actual)}"
         for claim in self.scenario.properties:
             values = [reply.outputs[position] for position in claim.outputs]
             try:
@@ -149,7 +136,7 @@ class Judge:
         for position, (actual, expected) in enumerate(zip(found, wanted, strict=True)):
             # Each side may be as far from the truth as the tolerance allows.
             if not close(actual, expected, 2 * self._tolerance(actual)):
-                yield _mismatch(f"{self._label(position)} {complaint}", expected, actual)
+                yield f"{self._label(position)} {complaint}\n{side_by_side(expected, actual)}"
 
     def _tolerance(self, actual: Array) -> float:
         dtype = as_dtype(actual.dtype)
@@ -166,28 +153,3 @@ class Judge:
         output = self.scenario.program.outputs[position]
         assert isinstance(output, Output)
         return f"{output.node}.{output.arg}" + ("" if output.item is None else f"[{output.item}]")
-
-
-def array_text(values: object) -> str:
-    found = np.asarray(values)
-    if found.dtype.kind == "V" or found.dtype == np.float16:
-        found = found.astype(np.float32)
-    with np.printoptions(precision=6, threshold=200, linewidth=88, suppress=False, legacy=False):
-        return np.array2string(found, separator=", ")[:2000]
-
-
-def _fits(shape: Sequence[int], promised: Sequence[int | None]) -> bool:
-    return len(shape) == len(promised) and all(want in (None, size) for size, want in zip(shape, promised, strict=True))
-
-
-def _mismatch(complaint: str, expected: object, actual: Array) -> str:
-    sides = (("expected", expected), ("actual  ", actual))
-    lines = (f"  {side} {array_text(value)}, shape {list(np.shape(value))}" for side, value in sides)  # type: ignore[call-overload]
-    return "\n".join([complaint, *(re.sub(r"\n+", "\n" + " " * 11, line) for line in lines)])
-
-
-def short_message(text: str) -> str:
-    """The message without its stack traces, and without the numbers in function names, which vary between runs."""
-    message = _START_OF_TRACE.split(_SESSION_PREAMBLE.sub("", text))[0].strip() or text
-    message = re.sub(r"\{\{function_node [^}]*\}\}|(__inference_\w+?)_\d+\w*(\[[^\]]*\])?", r"\1", message)
-    return " ".join(message.split())[:600]

@@ -1,15 +1,20 @@
 """Which cases a run covers."""
 
 import fnmatch
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from opdoc.cases import cases_by_op
+from opdoc.cases import cases_by_op, specs_by_op
 from opdoc.cases.derived import without_picks
-from opdoc.cases.kit import Case
+from opdoc.cases.kit import Case, Spec
+from opdoc.conformance.results import CLASSES
 from opdoc.errors import OpdocError
+from opdoc.model import DType
 from opdoc.registry import Registry
+
+_EVERY_DTYPE = {dtype.name for dtype in DType if dtype is not DType.invalid}
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,40 @@ class Selection:
     names: Sequence[str] = ()  # Globs for case names. They reach a sweep's cases whatever `dtypes` says.
     dtypes: Sequence[str] = ()  # The dtypes to sweep.
     shard: tuple[int, int] = (1, 1)  # The Ith of N.
+    is_thorough: bool = False  # Generated inputs run too, as far as `names` and `dtypes` let them.
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Generated:
+    """What an op's generated inputs are drawn from, and which of their rows are wanted."""
+
+    specs: Sequence[Spec]
+    cases: Sequence[Case]  # Invalid inputs are made from these where there is no spec.
+    selection: Selection
+    classes: Sequence[str] = CLASSES
+
+    @property
+    def is_whole(self) -> bool:
+        has_every_dtype = not self.selection.dtypes or _EVERY_DTYPE.issubset(self.selection.dtypes)
+        return has_every_dtype and not self.selection.names and self.classes == CLASSES
+
+    def by_class(self) -> Iterator[tuple[str, "Generated"]]:
+        for inputs in CLASSES if self.specs else ["invalid"] if self.cases else []:
+            yield inputs, replace(self, classes=[inputs])
+
+    @staticmethod
+    def name(inputs: str, spec: Spec | None, dtypes: Sequence[DType]) -> str:
+        """Of a row, such as `special-float32`."""
+        return "-".join([f"{inputs}_{spec.name}" if spec and spec.name else inputs, *(each.name for each in dtypes)])
+
+    def selects(self, inputs: str, spec: Spec | None = None, dtypes: Sequence[DType] = ()) -> bool:
+        if inputs not in self.classes:
+            return False
+        if self.selection.names:
+            name = self.name(inputs, spec, dtypes)
+            return any(fnmatch.fnmatchcase(name, pattern) for pattern in self.selection.names)
+        return not (self.selection.dtypes and dtypes) or dtypes[0].name in self.selection.dtypes
 
 
 @dataclass(frozen=True)
@@ -25,22 +64,30 @@ class OpPlan:
     op: str
     cases: Sequence[Case]  # Those to run.
     every_id: frozenset[str]  # Selected or not, to tell whether a known fault is stale.
+    generated: Generated | None = None
 
 
 def plan(registry: Registry, selection: Selection) -> list[OpPlan]:
     plans = []
+    generates = selection.is_thorough and any(map(_may_name_a_class, selection.names or ["*"]))
+    specs = specs_by_op(registry, selection.case_files) if generates else {}
     for op, written in cases_by_op(registry, selection.case_files).items():
         every = [*written, *(variant for case in written for variant in case.variants(registry[op]))]
         chosen = [case for case in every if _is_selected(case, selection)]
-        if chosen or not selection.names:
-            plans.append(OpPlan(op, chosen, frozenset(case.id for case in every)))
+        generated = Generated(specs[op], written, selection) if generates else None
+        if chosen or generated or not selection.names:
+            plans.append(OpPlan(op, chosen, frozenset(case.id for case in every), generated))
     if not plans:
-        raise OpdocError(
-            f"no case of these ops is called {' or '.join(selection.names)}. Leave out --case to see them."
-        )
+        is_generated = any(map(_may_name_a_class, selection.names))
+        remedy = "Add --thorough for generated inputs" if is_generated else "Leave out --case to see them"
+        raise OpdocError(f"no case of these ops is called {' or '.join(selection.names)}. {remedy}.")
     # By op, so that the shards' results files together have exactly the rows of a whole run.
     index, count = selection.shard
     return plans[index - 1 :: count]
+
+
+def _may_name_a_class(pattern: str) -> bool:
+    return bool(fnmatch.filter(CLASSES, re.split("[-_]", pattern)[0]))
 
 
 def _is_selected(case: Case, selection: Selection) -> bool:

@@ -18,6 +18,9 @@ from typing import Any, Literal, NotRequired, TypedDict
 import numpy as np
 
 REPLY_PREFIX = "@opdoc "
+# Set for a Python worker that is given spoiled inputs. It then ends any job that takes this many seconds, and is
+# refused much memory, since a huge size can be valid.
+PATIENCE_VARIABLE = "OPDOC_PATIENCE"
 RESTART = "restart"  # The line that answers `died`. The process sends an empty reply once it is ready again.
 
 
@@ -53,6 +56,8 @@ class ReplyMessage(TypedDict, total=False):
     lowered: LoweredProgram
     not_run: str  # How far a program got that was accepted but not run.
     skipped: str  # Why the program does not fit the device.
+    uses_onednn: bool
+    more: list["ReplyMessage"]  # One for each of the job's `more_feeds`.
     died: int  # The exit status of the child process that had the request.
 
 
@@ -81,6 +86,7 @@ class Call:
 # What the Python worker is to do with a program. `worker/steps.py` has the function for each.
 Step = Literal[
     "graph",  # Build a graph and run it in a session; then, if the job says so, run eagerly.
+    "eager",  # Run it eagerly, and in no other way.
     "compile",  # Run it as one XLA function.
     "lower-for-tpu",  # Reply with `lowered`.
     "run-lowered",  # Run the job's `lowered` on the CPU.
@@ -109,6 +115,7 @@ class Job(TypedDict):
     body: str  # Source that calls the ops.
     outputs: list[str]  # An expression for each.
     feeds: dict[str, TensorMessage]  # The values of `Program.open_inputs`, by name.
+    more_feeds: list[dict[str, TensorMessage]]  # Further runs of the same graph, or of the same compiled function.
     is_run: bool  # False if the "graph" step only builds.
     is_eager: bool  # Whether the "graph" step runs it eagerly too.
     has_state: bool  # Whether resources left by earlier jobs must be dropped first.

@@ -27,6 +27,8 @@ class Reply:
     lowered: LoweredProgram | None = None
     not_run: str = ""
     skipped: str = ""
+    uses_onednn: bool = False
+    more: Sequence["Reply"] = ()
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ def decode_reply(reply: ReplyMessage) -> Reply:
         lowered=reply.get("lowered"),
         not_run=reply.get("not_run", ""),
         skipped=reply.get("skipped", ""),
+        uses_onednn=reply.get("uses_onednn", False),
+        more=[decode_reply(other) for other in reply.get("more", ())],
     )
 
 

@@ -45,7 +45,17 @@ def summary(rows: Sequence[Result]) -> str:
     for label, group in groups.items():
         counts = Counter(row.status for row in group)
         statuses.append([label, *(f"{counts[status]:,}" for status in STATUSES)])
-    return f"{_table(evidence)}\n\n{_table(statuses)}"
+    generated = [["generated inputs", "ops", "with a reference or property", "sets of inputs", "known faults shown"]]
+    for label, group in (groups | ({"anywhere": list(rows)} if len(groups) > 1 else {})).items():
+        if own := [row for row in group if row.inputs]:
+            valid = [row for row in own if row.inputs != "invalid" and row.samples]
+            checked = [level for level in strongest_evidence(valid).values() if level in ("reference", "property")]
+            faults = {why for row in own for why in row.faults}
+            cells = [len({row.op for row in valid}), len(checked), sum(row.samples for row in own), len(faults)]
+            generated.append([label, *(f"{cell:,}" for cell in cells)])
+    return "\n\n".join(
+        _table(table) for table in (evidence, statuses, generated) if table[1:] or table is not generated
+    )
 
 
 def write_junit(rows: Sequence[Result], path: Path) -> None:

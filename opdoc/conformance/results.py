@@ -18,6 +18,8 @@ _COMMENT_LINE = re.compile(r"^[ \t]*(?://|#).*", re.MULTILINE)  # No JSON string
 FINDINGS = ("failed", "crashed", "timeout")
 STATUSES = ("passed", *FINDINGS, "known-fault", "unsupported", "skipped")
 EVIDENCE = ("built", "shape", "agreement", "property", "reference")  # From the weakest to the strongest.
+CLASSES = ("special", "extremes", "shapes", "large", "attrs", "invalid")  # Of generated inputs.
+KINDS = ("wrong value", "lost precision", "devices disagree", "invalid input accepted", "crash", "comes and goes")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class Result:
     dtypes: Mapping[str, str] = field(default_factory=dict)  # The op's type attrs in this case.
     outputs: Sequence[str] = ()  # What Python got on the CPU (or, if the op has no kernel there, under XLA).
     refusal: bool = False  # The case checks that wrong inputs are refused, so it proves no dtype.
+    inputs: str = ""  # One of CLASSES, if the row stands for generated inputs rather than a written case.
+    samples: int = 0  # How many sets of those were judged.
+    kind: str = ""  # One of KINDS, for a known fault or a finding on generated inputs.
+    faults: Sequence[str] = ()  # The `why` of each known fault that showed.
 
     @property
     def is_executed(self) -> bool:
@@ -48,10 +54,11 @@ class Results:
     rows: Sequence[Result]
     tpu_tensorflow: str = ""  # The version of the TPU build, if one was used.
     interrupted: bool = False
+    seed: int = 0  # Of the generated inputs.
 
 
-_OPTIONAL = ("dtypes", "outputs", "refusal", "tpu_tensorflow", "interrupted")
-_JSON_TYPES = {"dtypes": dict, "outputs": list, "refusal": bool}
+_ALWAYS_WRITTEN = ("tensorflow", "op", "case", "device", "language", "status", "evidence", "reason")
+_JSON_TYPES = {"dtypes": dict, "outputs": list, "refusal": bool, "samples": int, "faults": list}
 
 
 def write_results(results: Results, path: Path) -> None:
@@ -67,7 +74,7 @@ def is_results_file(data: bytes) -> bool:
 
 
 def _present(values: Mapping[str, Any], skip: str = "") -> dict[str, Any]:
-    return {key: value for key, value in values.items() if key != skip and (value or key not in _OPTIONAL)}
+    return {key: value for key, value in values.items() if key != skip and (value or key in _ALWAYS_WRITTEN)}
 
 
 def read_results(path: Path) -> Results:
@@ -91,7 +98,9 @@ def read_results(path: Path) -> Results:
         except ValueError as error:
             raise OpdocError(f"{path}: result {number} {error}. {remedy}") from None
     versions = (str(stored.get(key, "")) for key in ("tensorflow", "tpu_tensorflow"))
-    return Results(next(versions), rows, next(versions), bool(stored.get("interrupted")))
+    if not isinstance(seed := stored.get("seed", 0), int):
+        raise OpdocError(f'{path}: not a results file: "seed" is not a whole number. {remedy}')
+    return Results(next(versions), rows, next(versions), bool(stored.get("interrupted")), seed)
 
 
 def _read_row(row: Any) -> Result:

@@ -2,25 +2,28 @@
 
 import contextlib
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from opdoc.cases import callable_ops
+from opdoc.cases.derived import Refusal, settled
 from opdoc.conformance.case_run import CaseRun
 from opdoc.conformance.eligibility import NO_KERNEL, is_meant_for, why_skipped
 from opdoc.conformance.faults import KnownFaults
-from opdoc.conformance.guessing import settled
+from opdoc.conformance.limits import Limits
+from opdoc.conformance.messages import op_without_kernel
 from opdoc.conformance.plan import OpPlan
 from opdoc.conformance.replies import NoReply, Reply
 from opdoc.conformance.results import Result
-from opdoc.conformance.supervisor import Limits
 from opdoc.conformance.testees import Request, Testee, not_sent
 from opdoc.conformance.testees.compiled import CompiledTestee
 from opdoc.conformance.testees.python import PythonTestee
 from opdoc.conformance.testees.tpu import TpuTestee, check_tpu
+from opdoc.conformance.thorough.bindings import Repeat, judge_repeat
+from opdoc.conformance.thorough.runner import ThoroughRunner
 from opdoc.languages import LANGUAGES, language, language_class
 from opdoc.languages.base import Context, Language
 from opdoc.model.devices import BASELINE, DEVICES, Device
@@ -29,6 +32,8 @@ from opdoc.progress import status, track
 from opdoc.registry import Registry, installed_registry
 from opdoc.registry.kernels import kernels_for
 from opdoc.text.facts import removal_notice
+
+T = TypeVar("T")
 
 RUNNABLE_LANGUAGES = tuple(name for name in LANGUAGES if language_class(name).is_compiled_by_opdoc)
 
@@ -67,6 +72,8 @@ class Runner:
             self._python = stack.enter_context(PythonTestee(self._context, folder, limits))
             if self._tpu_build:
                 self._tpu = stack.enter_context(TpuTestee(self._tpu_build, self._python, folder / "tpu", limits))
+            thorough = ThoroughRunner(self._python, self._ops, self.registry, self._faults, limits)
+            self._thorough = stack.enter_context(thorough)
             self._stack = stack.pop_all()
         return self
 
@@ -81,8 +88,8 @@ class Runner:
         """At least one result for each op, device and language, each as soon as it is known."""
         devices = [DEVICES[name] for name in self.settings.devices if only_device in (None, name)]
         runs = []
-        for plan in plans:
-            plan = settled(plan, self._ops, self._try)
+        plans = list(map(self._with_settled_guesses, plans))
+        for plan in (plan for plan in plans if plan.cases or not (plan.generated and plan.every_id)):
             yield from self._faults.stale(plan.op, plan.every_id, [device.name for device in devices])
             if any(self._why_no_cases(plan, device) is None for device in devices):
                 runs += [CaseRun(case, self._ops) for case in plan.cases]
@@ -99,11 +106,34 @@ class Runner:
                 taken = {plan.op for plan in plans if self._why_no_cases(plan, device) is None}
                 meant = [run for run in runs if run.case.op in taken and is_meant_for(run.case, device)]
                 yield from self._in_python(meant, device)
+        repeats: list[Repeat] = []
+        for result in self._generated(plans, devices, repeats):
+            if DEVICES[result.device] in devices and "python" in self.settings.languages:
+                yield result
         for target in self._compiled_languages if BASELINE in devices else ():
-            yield from self._through_binding(runs, target)
+            yield from self._through_binding(runs, repeats, target)
 
-    def _try(self, program: Program) -> Reply | NoReply:
-        return self._python.ask(Request(program))
+    def _with_settled_guesses(self, plan: OpPlan) -> OpPlan:
+        cases = settled(plan.cases, self._ops, self._refusal_of)
+        return replace(plan, cases=cases, every_id=plan.every_id | {case.id for case in cases})
+
+    def _refusal_of(self, program: Program) -> Refusal | None:
+        reply = self._python.ask(Request(program))
+        if isinstance(reply, NoReply):
+            return Refusal(reply.reason, is_loss=True)
+        error = reply.error or (reply.eager and reply.eager.error)
+        return Refusal(error.message) if error and not op_without_kernel(error) else None
+
+    def _generated(self, plans: Sequence[OpPlan], devices: Sequence[Device], repeats: list[Repeat]) -> Iterator[Result]:
+        """Python's rows. What the bindings should repeat is added to `repeats`."""
+        plans = [plan for plan in plans if plan.generated and plan.op in self.registry]
+        plans = [plan for plan in plans if not self.registry[plan.op].is_removed]
+        testees = {device: self.testee_for(device) for device in devices}
+        by_op = self._thorough.run(plans, testees, bool(self._compiled_languages))
+        for rows, own in self._tracked(by_op, "generated inputs", len(plans)):
+            repeats += own
+            yield from rows
+        yield from self._thorough.stale(plans, [device.name for device in devices])
 
     def _why_no_cases(self, plan: OpPlan, device: Device, language_name: str = "python") -> NoReply | None:
         """The answer for an op as a whole, if none of its cases goes to this device in this language."""
@@ -138,21 +168,30 @@ class Runner:
                 run.keep_baseline(result, reply)
             yield run.with_outputs(result, reply)
 
-    def _through_binding(self, runs: Sequence[CaseRun], target: Language) -> Iterator[Result]:
+    def _through_binding(
+        self, runs: Sequence[CaseRun], repeats: Sequence[Repeat], target: Language
+    ) -> Iterator[Result]:
         def start(run: CaseRun) -> Future[Reply | NoReply]:
             return testee.start(Request(run.scenario.program)) if run.baseline else not_sent(run.why_no_baseline)
 
         programs = [run.scenario.program for run in runs if run.baseline]
+        programs += [repeat.requests[0].program for repeat in repeats]
         if self.settings.shows_progress and programs:
             status(f"Building {len(programs):,} cases in {target.title}, unless they are in the cache")
         with CompiledTestee(target, programs, self.settings.limits) as testee:
             for run, reply in self._replies(runs, start, f"{BASELINE.name}, {target.name}"):
                 yield run.result(reply, BASELINE, target.name)
+            started = [(repeat, list(map(testee.start, repeat.requests))) for repeat in repeats]
+            for repeat, futures in self._tracked(started, f"generated inputs, {target.name}", len(started)):
+                yield judge_repeat(repeat, [future.result() for future in futures], target.name)
 
     def _replies(
         self, runs: Sequence[CaseRun], start: Callable[[CaseRun], Future[Reply | NoReply]], label: str
     ) -> Iterator[tuple[CaseRun, Reply | NoReply]]:
         """Starts every case, so that no process waits, and then yields their replies in order."""
         started = [(run, start(run)) for run in runs]
-        for run, future in track(started, label) if self.settings.shows_progress and started else started:
+        for run, future in self._tracked(started, label, len(started)):
             yield run, future.result()
+
+    def _tracked(self, items: Iterable[T], label: str, total: int) -> Iterable[T]:
+        return track(items, label, total) if self.settings.shows_progress and total else items

@@ -1,4 +1,7 @@
-"""The cases as pytest tests, one for each case and device: `pytest --pyargs opdoc.conformance.suite`."""
+"""The cases as pytest tests, one for each case, or class of generated inputs, and device.
+
+Run them with `pytest --pyargs opdoc.conformance.suite`.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,9 +10,10 @@ from typing import Any
 import pytest
 
 from opdoc.conformance.eligibility import is_meant_for
+from opdoc.conformance.limits import Limits
 from opdoc.conformance.plan import OpPlan, Selection, plan
+from opdoc.conformance.results import EVIDENCE
 from opdoc.conformance.runner import Runner, Settings
-from opdoc.conformance.supervisor import Limits
 from opdoc.errors import OpdocError
 from opdoc.languages.base import Context
 from opdoc.model import DType
@@ -29,15 +33,24 @@ def _listed(config: pytest.Config, option: str, choices: list[str]) -> list[str]
 
 
 def _tests(config: pytest.Config) -> Iterator[Any]:
-    selection = Selection(config.getoption("opdoc_cases"), dtypes=_listed(config, "dtypes", [t.name for t in DType]))
+    selection = Selection(
+        config.getoption("opdoc_cases"),
+        dtypes=_listed(config, "dtypes", [dtype.name for dtype in DType]),
+        is_thorough=config.getoption("opdoc_thorough"),
+        seed=config.getoption("opdoc_seed"),
+    )
     devices = _listed(config, "device", list(DEVICES))
     for op_plan in plan(_registry(config), selection):
+        written = replace(op_plan, generated=None)
         for device in devices:
             cases = [case for case in op_plan.cases if is_meant_for(case, DEVICES[device])]
             for case in cases:
-                yield pytest.param(replace(op_plan, cases=[case]), device, id=f"{case.id}-{device}")
+                yield pytest.param(replace(written, cases=[case]), device, id=f"{case.id}-{device}")
             if not cases:
-                yield pytest.param(op_plan, device, id=f"{op_plan.op}-{device}")
+                yield pytest.param(written, device, id=f"{op_plan.op}-{device}")
+            for inputs, generated in op_plan.generated.by_class() if op_plan.generated else ():
+                one_class = replace(op_plan, cases=[], generated=generated)
+                yield pytest.param(one_class, device, id=f"{op_plan.op}/{inputs}-{device}")
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -63,12 +76,10 @@ def runner(pytestconfig: pytest.Config) -> Iterator[Runner]:
 
 def test_op(runner: Runner, op_plan: OpPlan, device: str, record_property: Any) -> None:
     results = list(runner.run([op_plan], only_device=device))
-    for result in results:
-        if result.is_finding:
-            pytest.fail(f"{result.status}: {result.reason}", pytrace=False)
-    (result,) = results
-    if result.status == "known-fault":
-        pytest.xfail(result.reason)
-    if result.status != "passed":
-        pytest.skip(f"{result.status}: {result.reason}")
-    record_property("evidence", result.evidence)
+    if findings := [f"{row.case}: {row.status}: {row.reason}" for row in results if row.is_finding]:
+        pytest.fail("\n".join(findings), pytrace=False)
+    if known := [row.reason for row in results if row.status == "known-fault"]:
+        pytest.xfail(known[0])
+    if not (evidence := [row.evidence for row in results if row.status == "passed"]):
+        pytest.skip(f"{results[0].status}: {results[0].reason}" if results else "no such input runs on this device")
+    record_property("evidence", max(evidence, key=EVIDENCE.index))

@@ -12,12 +12,12 @@ import tempfile
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
 import psutil
 
+from opdoc.conformance.limits import Limits
 from opdoc.conformance.protocol import REPLY_PREFIX, RESTART, ReplyMessage
 from opdoc.conformance.replies import NoReply, Reply, decode_reply
 from opdoc.conformance.scratch import SCRATCH_VARIABLE, empty_folder
@@ -28,17 +28,6 @@ from opdoc.registry.installed import installed_tensorflow
 
 _START_TIMEOUT = 300
 _WATCH_INTERVAL = 0.05
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@dataclass(frozen=True)
-class Limits:
-    timeout: float = 60  # Seconds for one case.
-    memory: int = 4096  # Megabytes resident in one testee.
-    workers: int = field(default_factory=_cores)
 
 
 class Pool:

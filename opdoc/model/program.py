@@ -50,6 +50,11 @@ class Node:
     outputs: tuple[Output, ...]
     after: tuple[str, ...] = ()  # Nodes that must run first: control dependencies.
 
+    @property
+    def operands(self) -> list[Operand]:
+        """The inputs, with lists taken apart."""
+        return [operand for given in self.inputs for operand in (given if isinstance(given, tuple) else [given])]
+
 
 @dataclass(frozen=True)
 class Program:

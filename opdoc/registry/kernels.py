@@ -26,16 +26,20 @@ Kernel = Mapping[str, frozenset[DType]]
 class Kernels:
     def __init__(self, kernel_list: Message) -> None:
         self._defs: dict[tuple[str, str], list[Message]] = defaultdict(list)
+        self._read: dict[tuple[str, str], list[Kernel]] = {}
+        self._with_any_kernel = {kernel.op for kernel in kernel_list.kernel}
         for kernel in kernel_list.kernel:
             if not kernel.label:  # A labelled kernel runs only when a graph rewrite asks for it.
                 self._defs[kernel.op, kernel.device_type].append(kernel)
 
     def of(self, op: str, device: str) -> list[Kernel]:
-        return [
-            {limit.name: frozenset(map(read_dtype, limit.allowed_values.list.type)) for limit in kernel.constraint}
-            for device_type in DEVICES[device].kernel_types
-            for kernel in self._defs.get((op, device_type), ())
-        ]
+        if (op, device) not in self._read:
+            self._read[op, device] = [
+                {limit.name: frozenset(map(read_dtype, limit.allowed_values.list.type)) for limit in kernel.constraint}
+                for device_type in DEVICES[device].kernel_types
+                for kernel in self._defs.get((op, device_type), ())
+            ]
+        return self._read[op, device]
 
     def supports(self, op: str, device: str, dtypes: Mapping[str, DType] | None = None) -> bool:
         """Whether `op` has a kernel on `device` for these values of (some of) its type attrs."""
@@ -43,6 +47,10 @@ class Kernels:
             all(dtype in kernel[attr] for attr, dtype in (dtypes or {}).items() if attr in kernel)
             for kernel in self.of(op, device)
         )
+
+    def has_onednn(self, op: str) -> bool:
+        """Whether oneDNN, when it is on, puts a kernel of its own in place of the op's."""
+        return not self._with_any_kernel.isdisjoint((f"_Mkl{op}", f"_MklNative{op}"))
 
     def kernel_list(self, ops: Container[str]) -> Message:
         """The kernels of `ops` on opdoc's devices, each once and in a fixed order."""

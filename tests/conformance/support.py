@@ -1,6 +1,6 @@
 """What the tests that talk to a testee share."""
 
-from opdoc.conformance.supervisor import Limits
+from opdoc.conformance.limits import Limits
 from opdoc.conformance.testees.compiled import CompiledTestee
 from opdoc.languages import language
 from opdoc.languages.base import Context

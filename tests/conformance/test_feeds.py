@@ -7,10 +7,10 @@ import pytest
 
 from opdoc.cases.kit import Case
 from opdoc.cases.kit.arrays import array, as_dtype, numpy_dtype
+from opdoc.conformance.limits import Limits
 from opdoc.conformance.protocol import Call
 from opdoc.conformance.replies import encode_tensor
 from opdoc.conformance.runner import RUNNABLE_LANGUAGES
-from opdoc.conformance.supervisor import Limits
 from opdoc.conformance.testees import Request
 from opdoc.conformance.testees.python import PythonTestee
 from opdoc.languages.base import Context

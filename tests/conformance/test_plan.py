@@ -29,7 +29,7 @@ def test_a_users_case_replaces_ours_of_the_same_id(tmp_path):
     (tmp_path / "mine.py").write_text(CASE.replace("mine", ours[0].removeprefix("Abs/")))
     (planned,) = plan(installed_registry().select(["Abs"]), Selection([tmp_path / "mine.py"]))
     assert [case.id for case in planned.cases] == ours
-    assert planned.cases[0].family == "mine"
+    assert planned.cases[0].module == "mine"
 
 
 @pytest.mark.parametrize(

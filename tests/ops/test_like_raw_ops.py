@@ -9,7 +9,7 @@ import tensorflow as tf
 from opdoc import ops
 from opdoc.cases import cases_by_op
 from opdoc.cases.kit import NotApplicable
-from opdoc.conformance.supervisor import Limits
+from opdoc.conformance.limits import Limits
 from opdoc.conformance.testees import Request
 from opdoc.conformance.testees.python import PythonTestee
 from opdoc.conformance.worker.example import Example

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from opdoc.cases.kit import Case
+from opdoc.conformance.limits import Limits
 from opdoc.conformance.results import read_results
-from opdoc.conformance.supervisor import Limits
 from opdoc.conformance.testees import Request
 from opdoc.conformance.testees.tpu import TpuTestee
 from opdoc.model import DType

@@ -9,8 +9,8 @@ import pytest
 from opdoc.cases import cases_by_op
 from opdoc.cases.kit import Case
 from opdoc.cases.tpu._shared import BATCH, LEARNING_RATE, OPTIMIZERS, ROWS, WIDTH, embedding_config
+from opdoc.conformance.limits import Limits
 from opdoc.conformance.replies import decode_reply
-from opdoc.conformance.supervisor import Limits
 from opdoc.conformance.testees import Request
 from opdoc.conformance.testees.python import PythonTestee
 from opdoc.conformance.testees.tpu import check_tpu

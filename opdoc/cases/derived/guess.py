@@ -17,6 +17,7 @@ import numpy as np
 from opdoc.cases.derived.values import LAYOUTS, attr_guesses, input_guesses
 from opdoc.cases.kit import Builder, Case, NotApplicable, array
 from opdoc.model import Arg, Attr, AttrKind, DType, Op
+from opdoc.model.devices import BASELINE
 from opdoc.model.program import Node, Output
 from opdoc.registry import Registry
 from opdoc.registry.kernels import Kernels, kernels_for
@@ -44,7 +45,7 @@ def derived_cases(op: Op, registry: Registry) -> list[Case]:
         op.name,
         NAME,
         guess,
-        family="derived",
+        module="derived",
         dtype=guess.dtypes(op, swept)[0] if swept else None,
         not_run=f"a made-up {risky} might reach outside this machine" if risky and op.is_stateful else "",
         varies="run" if op.is_stateful else "",
@@ -115,7 +116,9 @@ class Guess:
             for dtype in dict.fromkeys(dtype for dtype in ranked if isinstance(dtype, DType))
             if dtype is not DType.invalid and (dtype in attr.allowed or not attr.allowed)
         ]
-        return [dtype for dtype in allowed if self.kernels.supports(op.name, "cpu", {attr.name: dtype})] or allowed
+        return [
+            dtype for dtype in allowed if self.kernels.supports(op.name, BASELINE.name, {attr.name: dtype})
+        ] or allowed
 
     def _choose(self, name: str, options: Sequence[Any], *, is_tensor: bool = False) -> Any:
         options, position = options[: len(_DIGITS)], len(self.choices)

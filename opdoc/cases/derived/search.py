@@ -2,14 +2,15 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from opdoc.cases.derived.guess import Guess, with_picks
+from opdoc.cases.derived.guess import Guess, guess_named, with_picks
 from opdoc.cases.kit import Case, NotApplicable
 from opdoc.model import Op
+from opdoc.model.program import Program
 
 MAX_TRIES = 150
 MAX_REPEATS = 50  # Tries in a row that draw no new complaint.
@@ -24,6 +25,21 @@ _BLAMED = re.compile(r"\{\{node ([\w>]+)\}\}")
 class Refusal:
     message: str
     is_loss: bool = False  # The worker crashed or hung.
+
+
+def settled(cases: Sequence[Case], ops: Mapping[str, Op], run: Callable[[Program], Refusal | None]) -> Sequence[Case]:
+    """An op's cases with the guess that TensorFlow accepts, if `run` can find one, in place of the first."""
+    if not cases or not cases[0].is_guess:
+        return cases
+
+    def attempt(case: Case) -> Refusal | None:
+        try:
+            return run(case.build(ops).program)
+        except NotApplicable as reason:
+            return Refusal(str(reason))
+
+    name = search(cases[0], ops, attempt).name
+    return [guess_named(case, name) for case in cases]
 
 
 def search(case: Case, ops: Mapping[str, Op], attempt: Callable[[Case], Refusal | None]) -> Case:

@@ -16,7 +16,7 @@ def numpy_dtype(dtype: DType) -> np.dtype[Any]:
     """Strings are objects. A quantized type is its integer type, with a tag that survives slicing and reshaping."""
     if dtype.is_quantized:
         return np.dtype(dtype.name[1:], metadata={"dtype": dtype})
-    if dtype is DType.bfloat16 or dtype.value > DType.uint64.value:
+    if dtype is DType.bfloat16 or not dtype.is_ordinary:
         import ml_dtypes  # Slow to import, and few cases need it.
 
         narrow: np.dtype[Any] = np.dtype(getattr(ml_dtypes, dtype.name))
@@ -73,7 +73,7 @@ def sample(
     """Values between `low` and `high` inclusive that are short to read, and distinct as far as the range allows."""
     size = int(np.prod(shape))
     if dtype is DType.string:
-        return array(np.reshape(_draw(random, np.array(_WORDS), size), shape), dtype)
+        return array(np.reshape(_draw(random, np.array(WORDS), size), shape), dtype)
     if dtype is DType.bool:
         return array(_draw(random, np.array([False, True]), size).reshape(shape), dtype)
     fractional = dtype.is_floating or dtype.is_complex
@@ -92,4 +92,4 @@ def _draw(random: np.random.Generator, choices: Array, size: int) -> Array:
     return random.permutation(np.resize(random.permutation(choices), size))
 
 
-_WORDS = ("ash", "birch", "cedar", "elm", "fir", "hazel", "larch", "maple", "oak", "pine", "rowan", "yew")
+WORDS = ("ash", "birch", "cedar", "elm", "fir", "hazel", "larch", "maple", "oak", "pine", "rowan", "yew")

@@ -8,12 +8,11 @@ from typing import Any, Literal
 import numpy as np
 
 from opdoc.cases.kit.arrays import as_dtype
-from opdoc.cases.kit.operands import CaseError
 from opdoc.cases.kit.scenario import Builder, Scenario
 from opdoc.model import DType, Op
 
 # What a sweep tries where the OpDef allows any dtype.
-_EVERYDAY_DTYPES = tuple(dtype for dtype in DType if 0 < dtype.value <= DType.uint64.value and not dtype.is_handle)
+_EVERYDAY_DTYPES = tuple(dtype for dtype in DType if dtype.is_ordinary and not dtype.is_handle)
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ class Case:
     op: str
     name: str
     write: Callable[[Builder], None]
-    family: str = ""  # The module that declares it.
+    module: str = ""  # The last part of the name of the module that declares it.
     # A case that names a dtype works for any, through `g.sample`, `g.array` and `g.dtype`. `--dtypes all` then
     # repeats it for each dtype that the type attr `sweep` allows.
     dtype: DType | None = None
@@ -52,15 +51,8 @@ class Case:
         g = Builder(ops, self.op, self.id, self.dtype or DType.float32)
         with np.errstate(all="ignore"):
             self.write(g)
-        program = g.program(self.id, tuple(g.fetched))
-        if not program.calls(self.op):
-            raise CaseError(f"the case never calls {self.op}")
-        has_refs = any(arg.is_ref for node in program.nodes for arg in (*node.op.inputs, *node.op.outputs))
-        program = replace(
-            program,
-            is_run=not self.not_run and self.needs not in ("xla", "tpu"),
-            needs="xla" if self.needs == "xla" else "graph" if has_refs or self.needs else "",
-        )
+        program = g.finish(self.id, tuple(g.fetched), self.needs)
+        program = replace(program, is_run=not self.not_run and self.needs not in ("xla", "tpu"))
         calls = [g.attrs_of[node.name] for node in program.nodes if node.op.name == self.op]
         dtypes = {name: value for attrs in calls[-1:] for name, value in attrs.items() if isinstance(value, DType)}
         return Scenario(program, dtypes, tuple(g.references), tuple(g.properties), g.evidence())
@@ -79,12 +71,12 @@ def case(
     """
 
     def declare(function: Callable[..., None]) -> Callable[..., None]:
-        family = function.__module__.rpartition(".")[2]
+        module = function.__module__.rpartition(".")[2]
         for entry in ops:
             for op in [entry] if isinstance(entry, str) else entry:
                 write = function if isinstance(entry, str) else functools.partial(_with_row, function, entry[op])
                 name = function.__name__.strip("_")
-                made = Case(op, name, write, family, as_dtype(dtype) if dtype else None, **options)
+                made = Case(op, name, write, module, as_dtype(dtype) if dtype else None, **options)
                 declared.append((function.__module__, made))
         return function
 

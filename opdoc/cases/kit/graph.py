@@ -110,8 +110,11 @@ class Graph:
 
     def depends_on(self, output: Output, op_name: str) -> bool:
         """Whether a node of that op, or one whose function calls it, runs before `output` is made."""
-        nodes = tuple(self.nodes[name] for name in (output.node, *self._ancestors[output.node]))
-        return Program("", (), nodes, ()).calls(op_name)
+        return Program("", (), (self.nodes[output.node], *self.ancestors(output)), ()).calls(op_name)
+
+    def ancestors(self, output: Output) -> list[Node]:
+        """The nodes that must run before the one that makes `output`, in the order they were written."""
+        return [node for name, node in self.nodes.items() if name in self._ancestors[output.node]]
 
     def _fresh(self, stem: str, taken: Iterable[str] = ()) -> str:
         used = {*self.nodes, *self._inputs, *self._function_names, *taken}
@@ -131,9 +134,10 @@ class Graph:
             raise CaseError(f"{arg.name} belongs to another graph; functions capture nothing")
         if isinstance(value, Operand):
             return value
+        return self._feed(value, dtype, arg) if is_array and not self._is_function else to_value(array(value, dtype))
+
+    def _feed(self, value: Any, dtype: DType, arg: Arg) -> Input:
         tensor = to_value(array(value, dtype))
-        if not is_array or self._is_function:
-            return tensor
         # The array is kept so that its id is not reused.
         if (id(value), tensor) not in self._fed:
             self._fed[id(value), tensor] = value, self._input(arg.name, dtype, Shape(tensor.shape), tensor)

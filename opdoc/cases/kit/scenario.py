@@ -1,8 +1,8 @@
 """A case's graph together with what it must give."""
 
 import zlib
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,8 +12,8 @@ from opdoc.cases.kit import arrays
 from opdoc.cases.kit.arrays import Array, DTypeLike
 from opdoc.cases.kit.graph import Graph
 from opdoc.cases.kit.operands import CaseError, NotApplicable
-from opdoc.model import DType, Op
-from opdoc.model.program import Output, Program
+from opdoc.model import DType, Op, TensorValue
+from opdoc.model.program import Input, Output, Program
 
 
 @dataclass(frozen=True)
@@ -94,11 +94,31 @@ class Builder(Graph):
             raise CaseError("a property must be about at least one output")
         self.properties.append(Property(claim, holds, self.fetch(*outputs)))
 
+    def finish(self, name: str, outputs: Sequence[Output], needs: str) -> Program:
+        program = self.program(name, outputs)
+        if not program.calls(self.op_name):
+            raise CaseError(f"the case never calls {self.op_name}")
+        has_refs = any(arg.is_ref for node in program.nodes for arg in (*node.op.inputs, *node.op.outputs))
+        return replace(program, needs="xla" if needs == "xla" else "graph" if has_refs or needs else "")
+
     def evidence(self) -> str:
-        relevant = {position for output, position in self.fetched.items() if self.depends_on(output, self.op_name)}
-        if any(reference.output in relevant for reference in self.references):
+        relevant = {
+            position: output for output, position in self.fetched.items() if self.depends_on(output, self.op_name)
+        }
+        values = [(relevant[each.output], each.value) for each in self.references if each.output in relevant]
+        if not all(self._is_given_back(output, value) for output, value in values):
             return "reference"
-        return "property" if any(relevant.intersection(claim.outputs) for claim in self.properties) else ""
+        return "property" if values or any(relevant.keys() & claim.outputs for claim in self.properties) else ""
+
+    def _is_given_back(self, output: Output, value: Any) -> bool:
+        """Whether it went into another op and is to come out unchanged, as from a queue or from a codec."""
+        if output.dtype is DType.bool or not (earlier := self.ancestors(output)):
+            return False
+        expected = arrays.to_value(arrays.array(value, output.dtype)).elements
+        given = [operand for node in earlier for operand in node.operands if operand.dtype is output.dtype]
+        tensors = [operand.value if isinstance(operand, Input) else operand for operand in given]
+        stream = tuple(element for tensor in tensors if isinstance(tensor, TensorValue) for element in tensor.elements)
+        return bool(expected) and any(stream[at : at + len(expected)] == expected for at in range(len(stream)))
 
 
 def _flatten(outputs: Any) -> Iterator[Output]:

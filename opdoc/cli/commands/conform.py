@@ -5,18 +5,18 @@ from pathlib import Path
 import click
 
 from opdoc.cli.conforming import conform
-from opdoc.cli.options import PATH, cases_option, complete_op, context_options, language_option, list_option
+from opdoc.cli.options import PATH, complete_op, context_options, language_option, list_option
+from opdoc.cli.run_options import run_options
 from opdoc.conformance.plan import Selection
-from opdoc.conformance.runner import RUNNABLE_LANGUAGES, Settings
-from opdoc.conformance.supervisor import Limits
+from opdoc.conformance.runner import RUNNABLE_LANGUAGES, Runner, Settings
 from opdoc.languages.base import Context
 from opdoc.model import DType
-from opdoc.model.devices import BASELINE, DEVICES
 
 _EXAMPLES = """\b
 Examples:
   opdoc conform --json results.json
   opdoc conform 'Conv*' --device cpu,xla --dtypes all
+  opdoc conform Max Erf --thorough --device cpu,xla
   opdoc conform MatMul --lang csharp,java"""
 
 
@@ -29,15 +29,7 @@ def _shard(ctx: click.Context, param: click.Parameter, text: str) -> tuple[int, 
 
 @click.command(epilog=_EXAMPLES)
 @click.argument("patterns", metavar="[GLOB]...", nargs=-1, shell_complete=complete_op)
-@list_option(
-    "--device",
-    "devices",
-    choices=list(DEVICES),
-    default=BASELINE.name,
-    metavar="D,D",
-    help=f"Any of {', '.join(DEVICES)}.  [default: {BASELINE.name}]",
-)
-@click.option("--tpu-python", type=PATH, metavar="PATH", help="The interpreter that `opdoc tpu-env` makes.")
+@run_options
 @language_option("python", RUNNABLE_LANGUAGES)
 @list_option(
     "--dtypes",
@@ -46,43 +38,28 @@ def _shard(ctx: click.Context, param: click.Parameter, text: str) -> tuple[int, 
     help="Repeat cases for these dtypes, where the op allows them.",
 )
 @click.option("--case", "names", multiple=True, metavar="GLOB", help="Run only the cases with this name.")
-@cases_option
-@click.option("--known-faults", type=PATH, multiple=True, metavar="FILE", help="Your list of expected failures.")
 @click.option("--json", "json_file", type=PATH, metavar="FILE", help="Write the results file.")
 @click.option("--junit", "junit_file", type=PATH, metavar="FILE", help="Write JUnit XML.")
 @click.option("--shard", default="1/1", callback=_shard, metavar="I/N", help="Run the Ith of N parts.")
-@click.option("-j", "--workers", type=click.IntRange(1), default=Limits().workers, help="[default: one a core]")
-@click.option(
-    "--timeout",
-    type=click.FloatRange(0, min_open=True),
-    default=Limits.timeout,
-    show_default=True,
-    help="Seconds a case.",
-)
-@click.option("--memory", type=click.IntRange(1), default=Limits.memory, show_default=True, help="Megabytes a worker.")
 @context_options
 def command(
     context: Context,
+    settings: Settings,
+    selection: Selection,
     patterns: tuple[str, ...],
-    devices: tuple[str, ...],
-    tpu_python: Path | None,
     languages: tuple[str, ...],
     dtypes: tuple[str, ...],
     names: tuple[str, ...],
-    case_files: tuple[Path, ...],
-    known_faults: tuple[Path, ...],
     json_file: Path | None,
     junit_file: Path | None,
     shard: tuple[int, int],
-    workers: int,
-    timeout: float,
-    memory: int,
 ) -> None:
     """Execute ops, and check what they give."""
+    context = replace(context, registry=context.registry.select(patterns))
     results = conform(
-        replace(context, registry=context.registry.select(patterns)),
-        Settings(devices, languages, Limits(timeout, memory, workers), known_faults, tpu_python=tpu_python),
-        Selection(case_files, names, dtypes, shard),
+        context,
+        Runner(context, replace(settings, languages=languages)),
+        replace(selection, names=names, dtypes=dtypes, shard=shard),
         json_file,
         junit_file,
     )

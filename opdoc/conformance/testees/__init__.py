@@ -21,7 +21,8 @@ class Request:
     program: Program
     device: Device = BASELINE
     feeds: Mapping[str, Array] = field(default_factory=dict)  # A value for each of `program.open_inputs`, by name.
-    case: Case | None = None  # The program's. Only the TPU devices need it.
+    case: Case | None = None  # The program's, if it is a written one. Only the TPU devices need it.
+    is_only_eager: bool = False  # Only Python can be asked for this.
 
     def encoded_feeds(self) -> dict[str, TensorMessage]:
         feeds = {name: encode_tensor(values) for name, values in self.feeds.items()}
@@ -51,6 +52,10 @@ class Testee(ABC):
 
     def ask(self, request: Request) -> Reply | NoReply:
         return self.start(request).result()
+
+    def ask_each(self, requests: Sequence[Request]) -> list[Reply | NoReply]:
+        """For requests that differ only in their feeds. A crash may become the answer to them all."""
+        return [future.result() for future in list(map(self.start, requests))]
 
     def why_not(self, op: str, cases: Sequence[Case], device: Device) -> NoReply | None:
         """The answer for the op as a whole, if none of its cases is worth sending."""

@@ -5,9 +5,10 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import Self
 
+from opdoc.conformance.limits import Limits
 from opdoc.conformance.protocol import Call
 from opdoc.conformance.replies import NoReply, Reply
-from opdoc.conformance.supervisor import Limits, Pool
+from opdoc.conformance.supervisor import Pool
 from opdoc.conformance.testees import Request, Testee, not_sent
 from opdoc.languages.base import Language
 from opdoc.languages.building import Launch

@@ -1,15 +1,19 @@
 """The Python testee. It needs no build: each request is a job that carries its own source."""
 
+import copy
 import json
 import os
 import sys
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from opdoc.conformance.limits import Limits
 from opdoc.conformance.protocol import Job, JobInput, Step
 from opdoc.conformance.replies import NoReply, Reply
-from opdoc.conformance.supervisor import Limits, Pool
+from opdoc.conformance.supervisor import Pool
 from opdoc.conformance.testees import Request, Testee
 from opdoc.languages.base import Context
 from opdoc.languages.building import Launch
@@ -43,7 +47,22 @@ class PythonTestee(Testee):
         self._pool.close()
 
     def start(self, request: Request) -> Future[Reply | NoReply]:
-        return self.start_job(self.job(request, "compile" if request.device.compiles else "graph"))
+        return self.start_job(self.job(request, _step(request)))
+
+    def ask_each(self, requests: Sequence[Request]) -> list[Reply | NoReply]:
+        return self.ask_job_each(self.job(requests[0], _step(requests[0])), requests)
+
+    def ask_job_each(self, job: Job, requests: Sequence[Request]) -> list[Reply | NoReply]:
+        job["more_feeds"] = [request.encoded_feeds() for request in requests[1:]]
+        reply = self.start_job(job).result()
+        return [reply, *reply.more] if isinstance(reply, Reply) and reply.more else [reply] * len(requests)
+
+    def another(self, limits: Limits, environment: Mapping[str, str]) -> "PythonTestee":
+        """A testee like this one, with processes of its own."""
+        other = copy.copy(self)
+        other._limits = limits
+        other._launch = replace(self._launch, environment={**self._launch.environment, **environment})
+        return other
 
     def start_job(self, job: Job) -> Future[Reply | NoReply]:
         return self._pool.submit(json.dumps(job))
@@ -60,10 +79,15 @@ class PythonTestee(Testee):
             body=source.body,
             outputs=source.outputs,
             feeds=request.encoded_feeds(),
+            more_feeds=[],
             is_run=program.is_run,
             is_eager=program.is_run and not program.needs,
             has_state=any(map(_has_state, (program, *program.functions))),
         )
+
+
+def _step(request: Request) -> Step:
+    return "compile" if request.device.compiles else "eager" if request.is_only_eager else "graph"
 
 
 def _job_input(item: Input, variable: str, source: str) -> JobInput:

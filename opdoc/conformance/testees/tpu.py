@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
@@ -10,10 +11,11 @@ from pathlib import Path
 import opdoc
 from opdoc.cases.kit import Case
 from opdoc.conformance.eligibility import NEEDS_TPU, NO_KERNEL
-from opdoc.conformance.judge import short_message
+from opdoc.conformance.limits import Limits
+from opdoc.conformance.messages import short_message
 from opdoc.conformance.protocol import Step
-from opdoc.conformance.replies import NoReply, Reply
-from opdoc.conformance.supervisor import Limits, Pool
+from opdoc.conformance.replies import NoReply, Reply, encode_tensor
+from opdoc.conformance.supervisor import Pool
 from opdoc.conformance.testees import Request, Testee, not_sent
 from opdoc.conformance.testees.python import PythonTestee
 from opdoc.errors import OpdocError
@@ -49,6 +51,7 @@ class TpuTestee(Testee):
         self._build, self._python, self._folder, self._limits = build, python, folder, limits
         self._name = f"{DISTRIBUTION} {build.version}"
         self._pools: dict[Device, Pool] = {}
+        self._starting = threading.Lock()
         # Each thread takes a case through both stages, so that no more processes are busy than there are workers.
         self._stages = ThreadPoolExecutor(limits.workers)
 
@@ -68,18 +71,28 @@ class TpuTestee(Testee):
         return None
 
     def start(self, request: Request) -> Future[Reply | NoReply]:
-        case, device = request.case, request.device
-        assert case is not None
-        if newer := next(self._newer_parts(request.program), ""):
-            is_own = re.match(rf"{re.escape(case.op)}\b", newer)
-            return not_sent(NoReply("unsupported" if is_own else "skipped", f"{newer} is newer than {self._name}"))
+        if answer := self._why_not_sent(request):
+            return not_sent(answer)
+        device, needs_tpu = request.device, bool(request.case and request.case.needs == "tpu")
         if device.needs_tpu_hardware:
-            return self._pool(device).submit(self._line(request, "tpu-host" if case.needs == "tpu" else "tpu-core"))
+            return self._pool(device).submit(self._line(request, "tpu-host" if needs_tpu else "tpu-core"))
         if any(node.op.name == "TPUReplicateMetadata" for node in request.program.nodes):
             return self._pool(device).submit(self._line(request, "tpu-bridge"))
-        if case.needs == "tpu":
+        if needs_tpu:
             return not_sent(NoReply("skipped", NEEDS_TPU))
-        return self._stages.submit(self._lower_and_run, self._pool(device), request)
+        pool = self._pool(device)
+        return self._stages.submit(lambda: self._lower_and_run(pool, [request])[0])
+
+    def ask_each(self, requests: Sequence[Request]) -> list[Reply | NoReply]:
+        if requests[0].device.needs_tpu_hardware or self._why_not_sent(requests[0]):
+            return super().ask_each(requests)
+        return self._lower_and_run(self._pool(requests[0].device), requests)
+
+    def _why_not_sent(self, request: Request) -> NoReply | None:
+        if newer := next(self._newer_parts(request.program), ""):
+            is_own = not request.case or re.match(rf"{re.escape(request.case.op)}\b", newer)
+            return NoReply("unsupported" if is_own else "skipped", f"{newer} is newer than {self._name}")
+        return None
 
     def _newer_parts(self, program: Program) -> Iterator[str]:
         for node in (node for graph in (program, *program.functions) for node in graph.nodes):
@@ -91,19 +104,21 @@ class TpuTestee(Testee):
                 if name not in known and value != node.op.attrs_by_name[name].default:
                     yield f"{node.op.name}'s attr {name}"
 
-    def _lower_and_run(self, pool: Pool, request: Request) -> Reply | NoReply:
-        lowering = pool.submit(self._line(request, "lower-for-tpu")).result()
+    def _lower_and_run(self, pool: Pool, requests: Sequence[Request]) -> list[Reply | NoReply]:
+        first = requests[0]
+        lowering = pool.submit(self._line(first, "lower-for-tpu")).result()
         if isinstance(lowering, NoReply) or lowering.lowered is None:
-            return lowering
-        if not request.program.outputs:
-            return Reply(not_run="lowered for the TPU, but it has no outputs to compare")
-        job = self._python.job(request, "run-lowered")
+            return [lowering] * len(requests)
+        if not first.program.outputs:
+            return [Reply(not_run="lowered for the TPU, but it has no outputs to compare")] * len(requests)
+        # An input that the module does not take has become a constant in it, so another value needs another lowering.
+        built_in = [each.name for at, each in enumerate(first.program.inputs) if 2 * at not in lowering.lowered["fed"]]
+        fixed = [[encode_tensor(request.feeds[name]) for name in built_in if request.feeds] for request in requests]
+        if any(values != fixed[0] for values in fixed):
+            return [reply for request in requests for reply in self._lower_and_run(pool, [request])]
+        job = self._python.job(first, "run-lowered")
         job["lowered"], job["has_state"] = lowering.lowered, False
-        reply = self._python.start_job(job).result()
-        if isinstance(reply, Reply) and not reply.not_run:
-            return reply
-        cause = reply.reason if isinstance(reply, NoReply) else short_message(reply.not_run)
-        return Reply(not_run=f"lowered for the TPU, but the CPU cannot run the result: {cause}")
+        return list(map(_as_lowered, self._python.ask_job_each(job, requests)))
 
     def _line(self, request: Request, step: Step) -> str:
         job = self._python.job(request, step)
@@ -112,6 +127,10 @@ class TpuTestee(Testee):
         return json.dumps(job)
 
     def _pool(self, device: Device) -> Pool:
+        with self._starting:
+            return self._started_pool(device)
+
+    def _started_pool(self, device: Device) -> Pool:
         if not self._pools:
             # That environment has neither opdoc nor its dependencies, and must not see this one's TensorFlow.
             write_folder(self._folder, dict(self._python.language.project()))
@@ -126,3 +145,11 @@ class TpuTestee(Testee):
                 pool = Pool(Launch(command, environment | {"TPU_LOAD_LIBRARY": "0"}), self._limits)
             self._pools[device] = pool
         return self._pools[device]
+
+
+def _as_lowered(reply: Reply | NoReply) -> Reply:
+    """The CPU's trouble with a lowered program is no verdict on the lowering."""
+    if isinstance(reply, Reply) and not reply.not_run:
+        return reply
+    cause = reply.reason if isinstance(reply, NoReply) else short_message(reply.not_run)
+    return Reply(not_run=f"lowered for the TPU, but the CPU cannot run the result: {cause}")

@@ -1,15 +1,20 @@
 """The Python testee's process: it reads a `protocol.Job` a line, and replies to each."""
 
+import contextlib
 import gc
 import json
 import os
 import queue
+import signal
 import sys
 import threading
+from collections.abc import Iterator
+from pathlib import Path
 
-from opdoc.conformance.protocol import REPLY_PREFIX, RESTART, ReplyMessage
+from opdoc.conformance.protocol import PATIENCE_VARIABLE, REPLY_PREFIX, RESTART, ReplyMessage
 
 _SUPERVISOR_HAS_GONE = 75  # An exit status that no op gives.
+_SPARE_BYTES = (512 + 32 * (os.cpu_count() or 1)) * 2**20  # Each thread that a job starts takes a stack.
 
 
 def _reply(reply: ReplyMessage) -> None:
@@ -32,6 +37,23 @@ def _continue_in_children() -> None:
             os._exit(0)
 
 
+@contextlib.contextmanager
+def _frugally() -> Iterator[None]:
+    if sys.platform != "linux" or PATIENCE_VARIABLE not in os.environ:
+        yield
+        return
+    import resource
+
+    pages = int(Path("/proc/self/statm").read_text(encoding="ascii").split()[5])
+    most = resource.getrlimit(resource.RLIMIT_DATA)[1]
+    wanted = pages * resource.getpagesize() + _SPARE_BYTES
+    resource.setrlimit(resource.RLIMIT_DATA, (wanted if most == resource.RLIM_INFINITY else min(wanted, most), most))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    signal.alarm(int(os.environ[PATIENCE_VARIABLE]))
+    yield
+    signal.alarm(0)
+
+
 def main() -> None:
     gc.disable()
     from opdoc.conformance.worker.steps import run_job
@@ -48,7 +70,9 @@ def main() -> None:
     threading.Thread(target=_read_jobs, args=(jobs,), daemon=True).start()
     _reply({})
     while True:
-        _reply(run_job(json.loads(jobs.get())))
+        job = json.loads(jobs.get())
+        with _frugally():
+            _reply(run_job(job))
 
 
 main()

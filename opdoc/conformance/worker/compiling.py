@@ -42,7 +42,10 @@ def run_compiled(example: Example, job: Job) -> ReplyMessage:
     """The inputs are arguments, so folding cannot stand in for a kernel."""
     if "ops" in example.names:
         example.names["ops"] = _VariablesOutside(example.names["ops"])
-    inputs = example.values()
-    with tf.device(job["placement"]):
-        function = tf.function(lambda *tensors: with_effects(example, *tensors), jit_compile=True, autograph=False)
-        return encode_values(function(*inputs))
+    function = tf.function(lambda *tensors: with_effects(example, *tensors), jit_compile=True, autograph=False)
+
+    def run(inputs: list[Any]) -> ReplyMessage:
+        with tf.device(job["placement"]):
+            return encode_values(function(*inputs))
+
+    return example.each_run(run)

@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from opdoc.conformance.protocol import Job, ReplyMessage, TensorMessage, tensor_
 class Example:
     def __init__(self, job: Job) -> None:
         self._inputs = job["inputs"]
-        self._feeds = job["feeds"]
+        self._feeds = [job["feeds"], *job["more_feeds"]]
         self._body = compile(job["body"], "<example>", "exec")
         self._outputs = compile(f"[{', '.join(job['outputs'])}]", "<example>", "eval")
         self.names = {"tf": tf} | {name: importlib.import_module(module) for name, module in job["modules"].items()}
@@ -23,12 +24,18 @@ class Example:
     def specs(self) -> list[Any]:
         return [tf.TensorSpec(item["shape"], tf.as_dtype(item["dtype"]), item["name"]) for item in self._inputs]
 
-    def values(self) -> list[Any]:
+    def values(self, run: int = 0) -> list[Any]:
         """The inputs as eager tensors."""
+        feeds = self._feeds[run]
         return [
-            _decode(self._feeds[item["name"]]) if item["name"] in self._feeds else eval(item["source"], self.names)
+            _decode(feeds[item["name"]]) if item["name"] in feeds else eval(item["source"], self.names)
             for item in self._inputs
         ]
+
+    def each_run(self, work: Callable[[list[Any]], ReplyMessage]) -> ReplyMessage:
+        """Does `work` on each set of inputs."""
+        first, *more = (catching_errors(partial(work, self.values(run))) for run in range(len(self._feeds)))
+        return first | {"more": more} if more else first
 
     def build(self, placement: str = "") -> tuple[Any, list[Any], list[Any]]:
         """A new graph that holds the example, its placeholders and its outputs."""

@@ -74,12 +74,16 @@ def _lowered(module: str, fed: list[int], outputs: list[Any]) -> ReplyMessage:
 
 
 def run_lowered(example: Example, job: Job) -> ReplyMessage:
+    return example.each_run(lambda inputs: _run_module(job, inputs))
+
+
+def _run_module(job: Job, inputs: list[Any]) -> ReplyMessage:
     lowered = job["lowered"]
     module, fed, dtypes = lowered["module"], lowered["fed"], lowered["dtypes"]
     if re.search(r"stablehlo\.(all_to_all|collective_permute|reduce_scatter|replica_id)", module):
         return {"not_run": "it needs replicas"}  # Some of these would crash the CPU's runtime.
     parameters, results = _signature(module)
-    arguments = _marked(example.values())
+    arguments = _marked(inputs)
     # Variables come last on both sides. A case assigns each before it reads it.
     variables = [tf.zeros(shape, _dtype(element)) for shape, element in parameters[len(fed) :]]
     try:

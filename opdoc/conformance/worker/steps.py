@@ -4,9 +4,11 @@ import contextlib
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import tensorflow as tf
 from tensorflow.python.eager import context
+from tensorflow.python.util._pywrap_util_port import IsMklEnabled
 
 from opdoc.conformance.protocol import Job, ReplyMessage, Step, encode_bytes
 from opdoc.conformance.scratch import SCRATCH_VARIABLE, empty_folder
@@ -46,26 +48,44 @@ def _forget_resources() -> None:
 
 def _in_graph_and_eagerly(example: Example, job: Job) -> ReplyMessage:
     reply = catching_errors(lambda: _in_graph(example, job))
+    reply["uses_onednn"] = IsMklEnabled()
     if job["is_eager"]:
         empty_folder(Path(os.environ[SCRATCH_VARIABLE]))
-        with placed_on(job["placement"]):
-            reply["eager"] = catching_errors(lambda: encode_values(example(*example.values())))
+        eager = _eagerly(example, job)
+        later = eager.pop("more", [])
+        # A graph that cannot be built has one reply for all its runs.
+        reply["more"] = reply.get("more") or [reply.copy() for _ in later]
+        for in_graph, eagerly in zip((reply, *reply["more"]), (eager, *later), strict=True):
+            in_graph["eager"] = eagerly
     return reply
 
 
+def _eagerly(example: Example, job: Job) -> ReplyMessage:
+    def run(inputs: list[Any]) -> ReplyMessage:
+        with placed_on(job["placement"]):
+            return encode_values(example(*inputs))
+
+    return example.each_run(run)
+
+
 def _in_graph(example: Example, job: Job) -> ReplyMessage:
-    values = [value.numpy() for value in example.values()] if job["is_run"] else []
     graph, placeholders, outputs = example.build(job["placement"])
     reply: ReplyMessage = {"graph": encode_bytes(graph.as_graph_def().SerializeToString())}
     if not job["is_run"]:
         return reply
+    fetches = [outputs, last_operations(graph)]
+
+    def run(inputs: list[Any]) -> ReplyMessage:
+        feeds = {placeholder: value.numpy() for placeholder, value in zip(placeholders, inputs, strict=True)}
+        return encode_outputs(outputs, session.run(fetches, feeds)[0])
+
     with contextlib.closing(tf.compat.v1.Session(graph=graph, config=_SESSION_CONFIG)) as session:
-        fetched, _ = session.run([outputs, last_operations(graph)], dict(zip(placeholders, values, strict=True)))
-    return reply | encode_outputs(outputs, fetched)
+        return reply | example.each_run(run)
 
 
 _STEPS: dict[Step, Callable[[Example, Job], ReplyMessage]] = {
     "graph": _in_graph_and_eagerly,
+    "eager": _eagerly,
     "compile": run_compiled,
     "lower-for-tpu": lowering.lower,
     "run-lowered": lowering.run_lowered,

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from opdoc.languages.python.functions import Function
+from opdoc.languages.python.functions import RAW_OPS, Function
 from opdoc.languages.tensors import nested
 from opdoc.model import Arg, DType, Op, Shape, TensorValue
 from opdoc.model.program import Input, Node, Operand, Program
@@ -44,8 +44,8 @@ def render_example(function_of: FunctionOf, program: Program) -> str:
         show = "print(graph.as_graph_def().node[-1])"
         main = f"with tf.Graph().as_default() as graph:\n{_indent(inputs + source.body)}{show}"
     elif program.needs == "graph":
-        targets = "".join(f", {target}" for target in _Writer(function_of, program).targets())
-        run = f"print(*session.run([[{results}]{targets}])[0])" if targets else f"print(*session.run([{results}]))"
+        others = "".join(f", {target}" for target in targets(function_of, program))
+        run = f"print(*session.run([[{results}]{others}])[0])" if others else f"print(*session.run([{results}]))"
         main = (
             f"with tf.Graph().as_default(), tf.compat.v1.Session() as session:\n{_indent(inputs + source.body + run)}"
         )
@@ -65,6 +65,11 @@ def pieces(function_of: FunctionOf, program: Program) -> Pieces:
         body=writer.body(),
         outputs=[writer.operand(output) for output in program.outputs],
     )
+
+
+def targets(function_of: FunctionOf, program: Program) -> list[str]:
+    """An expression for each node that a session must be told to run."""
+    return _Writer(function_of, program).targets()
 
 
 class _Writer:
@@ -97,7 +102,7 @@ class _Writer:
 
     def operand(self, operand: Operand, is_plain_value: bool = False) -> str:
         if isinstance(operand, TensorValue):
-            return _nested(operand) if is_plain_value and operand.elements else _constant(operand)
+            return _nested(operand) if is_plain_value and operand.elements else constant(operand)
         if isinstance(operand, Input):
             return self.names[operand.name]
         fields = {one.member.name: one.name for one in self.function_of(self.nodes[operand.node].op).outputs}
@@ -108,8 +113,10 @@ class _Writer:
         function = self.function_of(node.op)
         parameters = {one.member.name: one.name for one in function.parameters}
         attrs = function.attrs_to_restate | dict(node.attrs)
+        inputs = zip(node.op.inputs, node.inputs, strict=True)
+        by_name = function.module == RAW_OPS
         arguments = [
-            *(self._argument(node, arg, given) for arg, given in zip(node.op.inputs, node.inputs, strict=True)),
+            *(f"{parameters[arg.name]}=" * by_name + self._argument(node, arg, given) for arg, given in inputs),
             *(f"{parameters[name]}={_attr(value)}" for name, value in attrs.items()),
         ]
         callee = f"{self.names[node.name]} = {function.module}.{function.name}"
@@ -144,11 +151,11 @@ def _indent(text: str) -> str:
 
 def _input(item: Input) -> str:
     if item.value is not None:
-        return _constant(item.value)
+        return constant(item.value)
     return f"tf.compat.v1.placeholder({_literal(item.dtype)}, {_literal(item.shape)})"
 
 
-def _constant(tensor: TensorValue, function: str = "tf.constant") -> str:
+def constant(tensor: TensorValue, function: str = "tf.constant") -> str:
     shape = "" if tensor.elements or len(tensor.shape) == 1 else f", shape={list(tensor.shape)}"
     values = _nested(tensor) if tensor.elements else "[]"
     if tensor.dtype.is_quantized:  # In a graph, TensorFlow refuses plain integers for these.
@@ -182,7 +189,7 @@ def _literal(value: Any) -> str:
         case Shape():
             return repr(None if value.dims is None else [None if size < 0 else size for size in value.dims])
         case TensorValue():
-            return _constant(value, "tf.make_tensor_proto")
+            return constant(value, "tf.make_tensor_proto")
         case Program():
             return f"{_function_variable(value)}.get_concrete_function()"
     return repr(value)

@@ -1,0 +1,1 @@
+"""`--thorough`: running generated inputs, judging them, and making each finding worth reading."""
