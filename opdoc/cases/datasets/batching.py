@@ -9,11 +9,13 @@ from opdoc.cases.helpers.datasets import (
     NUMBERS,
     VECTORS,
     and_experimental,
+    batches,
     elements,
+    expect_each,
     expect_numbers,
-    expect_vectors,
     numbers,
     of_a_number,
+    read,
     slices,
     spec,
 )
@@ -22,36 +24,36 @@ from opdoc.cases.kit import Builder, Graph, case
 
 @case({"BatchDataset": [], "BatchDatasetV2": [False], "ParallelBatchDataset": [2, False]})
 def last_batch_is_short(g: Builder, rest: list[Any]) -> None:
-    expect_vectors(g, g.op(numbers(g, 5), 2, *rest, **VECTORS), [[0, 1], [2, 3], [4]])
+    expect_each(g, g.op(numbers(g, 5), 2, *rest, **VECTORS), [[0, 1], [2, 3], [4]])
 
 
 @case({"BatchDatasetV2": [], "ParallelBatchDataset": [2]})
 def drops_the_remainder(g: Builder, calls: list[int]) -> None:
-    expect_vectors(g, g.op(numbers(g, 5), 2, *calls, True, parallel_copy=True, **VECTORS), [[0, 1], [2, 3]])
+    expect_each(g, g.op(numbers(g, 5), 2, *calls, True, parallel_copy=True, **VECTORS), [[0, 1], [2, 3]])
 
 
 def _uneven(g: Builder) -> Any:
     """The elements [0, 1] and [2]."""
-    return g.BatchDataset(numbers(g, 3), 2, **VECTORS)
+    return batches(g, numbers(g, 3), 2)
 
 
 @case("BatchDatasetV2", refused="Cannot batch tensors with different shapes")
 def elements_of_different_shapes(g: Builder) -> None:
     matrices = spec("int64", shape=[None, None])
-    g.fetch(g.DatasetToSingleElement(g.op(_uneven(g), 2, False, **matrices), **matrices))
+    g.fetch(read(g, g.op(_uneven(g), 2, False, **matrices), 1, matrices))
 
 
 @case({"PaddedBatchDataset": [], "PaddedBatchDatasetV2": [False]})
 def pads_to_a_width(g: Builder, drop_remainder: list[bool]) -> None:
     padded = g.op(_uneven(g), 2, [[3]], [g.constant(9, "int64")], *drop_remainder, output_shapes=[[None, 3]])
-    g.expect(g.DatasetToSingleElement(padded, **spec("int64", shape=[None, 3])), [[[0, 1, 9], [2, 9, 9]]])
+    expect_each(g, padded, [[[0, 1, 9], [2, 9, 9]]], spec("int64", shape=[None, 3]))
 
 
 @case(*and_experimental("DenseToSparseBatchDataset"))
 def rows_of_different_lengths(g: Builder) -> None:
-    (packed,) = g.DatasetToSingleElement(
-        g.op(_uneven(g), 2, [4], **spec("variant", shape=[3])), **spec("variant", shape=[3])
-    )
+    sparse = spec("variant", shape=None)
+    [[packed]], has_more = read(g, g.op(_uneven(g), 2, [4], **sparse), 1, sparse)
+    g.expect(has_more, False)
     g.expect(g.DeserializeSparse(packed, dtype="int64"), [[[0, 0], [0, 1], [1, 0]], [0, 1, 2], [2, 4]])
 
 
@@ -63,14 +65,12 @@ def rows_into_numbers(g: Builder) -> None:
 
 @case(*and_experimental("RebatchDataset"))
 def split_between_two_replicas(g: Builder) -> None:
-    batches = g.BatchDataset(numbers(g, 6), 4, **VECTORS)
-    expect_vectors(g, g.op(batches, 2, **VECTORS), [[0, 1], [2, 3], [4], [5]])
+    expect_each(g, g.op(batches(g, numbers(g, 6), 4), 2, **VECTORS), [[0, 1], [2, 3], [4], [5]])
 
 
 @case("RebatchDatasetV2")
 def sizes_in_rotation(g: Builder) -> None:
-    batches = g.BatchDataset(numbers(g, 8), 2, **VECTORS)
-    expect_vectors(g, g.op(batches, [3, 1], False, **VECTORS), [[0, 1, 2], [3], [4, 5, 6], [7]])
+    expect_each(g, g.op(batches(g, numbers(g, 8), 2), [3, 1], False, **VECTORS), [[0, 1, 2], [3], [4, 5, 6], [7]])
 
 
 @case("ComputeBatchSize")
@@ -86,18 +86,18 @@ def shifted_and_strided(g: Builder) -> None:
 
 @case("SlidingWindowDataset")
 def keeps_the_remainder(g: Builder) -> None:
-    expect_vectors(g, g.op(numbers(g, 4), 3, 2, 1, drop_remainder=False, **VECTORS), [[0, 1, 2], [2, 3]])
+    expect_each(g, g.op(numbers(g, 4), 3, 2, 1, drop_remainder=False, **VECTORS), [[0, 1, 2], [2, 3]])
 
 
 def _as_one_batch(f: Graph, window: Any) -> Any:
-    return f.BatchDataset(window, 100, **VECTORS)
+    return batches(f, window, 100)
 
 
 @case("WindowDataset")
 def overlapping_windows(g: Builder) -> None:
     windows = g.op(numbers(g, 5), 3, 2, 1, False, **spec("variant"))
-    batches = g.FlatMapDataset(windows, [], f=g.function("as_one_batch", _as_one_batch, window="variant"), **VECTORS)
-    expect_vectors(g, batches, [[0, 1, 2], [2, 3, 4], [4]])
+    joined = g.FlatMapDataset(windows, [], f=g.function("as_one_batch", _as_one_batch, window="variant"), **VECTORS)
+    expect_each(g, joined, [[0, 1, 2], [2, 3, 4], [4]])
 
 
 @case(*and_experimental("GroupByWindowDataset"))
@@ -112,4 +112,4 @@ def pairs_of_the_same_parity(g: Builder) -> None:
         window_size_func=of_a_number(g, "two", lambda f, _: f.constant(2, "int64")),
         **VECTORS,
     )
-    expect_vectors(g, grouped, [[0, 2], [1, 3], [4], [5]])
+    expect_each(g, grouped, [[0, 2], [1, 3], [4], [5]])

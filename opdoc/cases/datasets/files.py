@@ -7,9 +7,11 @@ from opdoc.cases.helpers.datasets import (
     NUMBERS,
     and_experimental,
     elements,
+    expect_each,
     expect_numbers,
     numbers,
     of_a_number,
+    read,
     slices,
     spec,
 )
@@ -102,7 +104,19 @@ def missing_feature_takes_its_default(g: Builder) -> None:
     pair = spec("int64", shape=[2])
     features = {"dense_keys": ["height"], "dense_shapes": [[]], "sparse_keys": [], "sparse_types": []}
     parsed = g.op(batch, 1, [g.constant(-1, "int64")], **features, **pair)
-    g.expect(g.DatasetToSingleElement(parsed, **pair), [[7, -1]])
+    expect_each(g, parsed, [[7, -1]], pair)
+
+
+@case({"ParseExampleDataset": {"sloppy": True}, "ParseExampleDatasetV2": {"deterministic": "false"}})
+def ragged_feature(g: Builder, attrs: dict[str, Any]) -> None:
+    example = serialized("tensorflow.Example", features={"feature": {"rings": {"int64_list": {"value": [7, 4]}}}})
+    batch = g.TensorDataset([g.array([b"", example], "string")], output_shapes=[[2]])
+    ragged = {"ragged_keys": ["rings"], "ragged_value_types": ["int64"], "ragged_split_types": ["int32"]}
+    others: dict[str, Any] = {name: [] for name in ("dense_keys", "dense_shapes", "sparse_keys", "sparse_types")}
+    packed = spec("variant", shape=None)
+    [[rings]], _ = read(g, g.op(batch, 1, [], **ragged, **others, **attrs, **packed), 1, packed)
+    splits, values = g.RaggedTensorFromVariant(rings, 1, 1, Tvalues="int64", Tsplits="int32")
+    g.expect([splits, values], [[[0, 0, 2]], [7, 4]])
 
 
 def _flatten(g: Builder) -> Any:
@@ -122,6 +136,14 @@ def _one_shard(g: Builder) -> Any:
 def saved_and_loaded(g: Builder) -> None:
     saved = g.SaveDataset(numbers(g, 5, start=2), "saved", [], shard_func=_one_shard(g))
     expect_numbers(g, g.LoadDataset("saved", [], reader_func=_flatten(g), after=[saved], **NUMBERS), [2, 3, 4])
+
+
+@case("SaveDataset", "LoadDataset")
+def compressed_with_no_shard_function(g: Builder) -> None:
+    options = {"shard_func": _one_shard(g), "use_shard_func": False, "compression": "GZIP"}
+    saved = g.SaveDataset(numbers(g, 3, start=2), "saved", [], **options)
+    loaded = g.LoadDataset("saved", [], reader_func=_flatten(g), compression="GZIP", after=[saved], **NUMBERS)
+    expect_numbers(g, loaded, [2])
 
 
 @case("SaveDatasetV2")
@@ -144,7 +166,17 @@ def equal_hash_stands_in_for_the_source(g: Builder) -> None:
         expect_numbers(g, g.op(numbers(g, start + 3, start=start), "snapshots", [], [], **attrs), [2, 3, 4])
 
 
-def _snapshot(*values: int) -> bytes:
+@case("SnapshotDataset", "SnapshotDatasetV2")
+def written_and_read_with_compression(g: Builder) -> None:
+    hashed = {"reader_func": _flatten(g), "shard_func": _one_shard(g), "hash_valid": True, "hash": 7}
+    hashed |= {"reader_func_other_args": [], "shard_func_other_args": []}
+    for start, mode in (2, "write"), (10, "read"):
+        attrs = hashed if g.op_name.endswith("V2") else {"mode": mode, "snapshot_name": "numbers"}
+        source = numbers(g, start + 3, start=start)
+        expect_numbers(g, g.op(source, "snapshots", compression="SNAPPY", **attrs, **NUMBERS), [2, 3, 4])
+
+
+def snapshot_of(*values: int) -> bytes:
     """A snapshot file holds a TensorProto for each component of each element."""
     return tfrecord(*(serialized("tensorflow.TensorProto", dtype="DT_INT64", int64_val=[value]) for value in values))
 
@@ -152,7 +184,7 @@ def _snapshot(*values: int) -> bytes:
 # Here and in SnapshotChunkDataset the path is fed, since constant folding fails on a stateless dataset.
 @case("SnapshotDatasetReader")
 def from_the_second_element(g: Builder) -> None:
-    g.WriteFile("shard/00000000.snapshot", _snapshot(4, 7, 1))
+    g.WriteFile("shard/00000000.snapshot", snapshot_of(4, 7, 1))
     expect_numbers(g, g.op(g.array("shard", "string"), 1, version=2, **NUMBERS), [7, 1])
 
 
@@ -164,12 +196,12 @@ def two_shards(g: Builder) -> None:
 
 @case("SnapshotChunkDataset")
 def chunk_of_two_elements(g: Builder) -> None:
-    g.WriteFile("chunk", _snapshot(4, 7))
+    g.WriteFile("chunk", snapshot_of(4, 7))
     expect_numbers(g, g.op(g.array("chunk", "string"), **NUMBERS), [4, 7])
 
 
 @case("ListSnapshotChunksDataset")
 def of_a_finished_snapshot(g: Builder) -> None:
-    g.WriteFile("snapshot/chunks/chunk_0_0_1", _snapshot(4))
+    g.WriteFile("snapshot/chunks/chunk_0_0_1", snapshot_of(4))
     g.WriteFile("snapshot/DONE", "")
     _expect_strings(g, g.op("snapshot", **spec("string")), "snapshot/chunks/chunk_0_0_1")

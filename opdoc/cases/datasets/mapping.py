@@ -10,8 +10,8 @@ from opdoc.cases.helpers.datasets import (
     VECTORS,
     and_experimental,
     elements,
+    expect_each,
     expect_numbers,
-    expect_vectors,
     numbers,
     of_a_number,
     slices,
@@ -26,7 +26,14 @@ def _squared(g: Builder) -> Program:
 
 @case({"MapDataset": [], "ParallelMapDataset": [2], "ParallelMapDatasetV2": [2]})
 def squares(g: Builder, calls: list[int]) -> None:
-    expect_numbers(g, g.op(numbers(g, 4), [], *calls, f=_squared(g), **NUMBERS), [0, 1, 4, 9])
+    expect_each(g, g.op(numbers(g, 4, start=2), [], *calls, f=_squared(g), **NUMBERS), [4, 9], NUMBERS)
+
+
+@case("MapDataset")
+def never_made_parallel(g: Builder) -> None:
+    """By default an iterator may put ParallelMapDatasetV2 in its place."""
+    mapped = g.op(numbers(g, 4, start=2), [], f=_squared(g), force_synchronous=True, **NUMBERS)
+    expect_each(g, mapped, [4, 9], NUMBERS)
 
 
 @case("MapDataset")
@@ -42,7 +49,7 @@ def of_squares(g: Builder) -> None:
 
 @case(*and_experimental("MapAndBatchDataset"))
 def squares_in_pairs(g: Builder) -> None:
-    expect_vectors(g, g.op(numbers(g, 5), [], 2, 1, False, f=_squared(g), **VECTORS), [[0, 1], [4, 9], [16]])
+    expect_each(g, g.op(numbers(g, 5), [], 2, 1, False, f=_squared(g), **VECTORS), [[0, 1], [4, 9], [16]])
 
 
 def _below_five(g: Builder, *calls: int) -> Any:

@@ -2,7 +2,16 @@
 
 from typing import Any
 
-from opdoc.cases.helpers.datasets import NUMBERS, VECTORS, and_experimental, elements, expect_numbers, numbers
+from opdoc.cases.helpers.datasets import (
+    NUMBERS,
+    and_experimental,
+    batches,
+    elements,
+    expect_numbers,
+    iterator_over,
+    numbers,
+    of_a_number,
+)
 from opdoc.cases.helpers.messages import parsed, serialized
 from opdoc.cases.kit import Builder, case
 
@@ -25,9 +34,7 @@ def elements_pass_through(g: Builder, arguments: list[Any]) -> None:
 
 @case("ModelDataset", "FinalizeDataset")
 def autotuned_through_an_iterator(g: Builder) -> None:
-    iterator = g.AnonymousIteratorV3(**NUMBERS)
-    g.MakeIterator(g.op(numbers(g, 8, start=5), **NUMBERS), iterator)
-    g.expect(g.IteratorGetNext(iterator, **NUMBERS), [5])
+    expect_numbers(g, g.op(numbers(g, 8, start=5), **NUMBERS), [5, 6, 7])
 
 
 def _prefix(g: Builder) -> str:
@@ -87,7 +94,7 @@ def only_built(g: Builder, make: Any) -> None:
 
 @case(*and_experimental("AssertNextDataset"))
 def followed_by_a_batch(g: Builder) -> None:
-    expect_numbers(g, g.op(numbers(g, 3), ["Batch"], **NUMBERS), range(3))
+    expect_numbers(g, g.op(numbers(g, 3), ["BatchV2"], **NUMBERS), range(3))
 
 
 @case("AssertNextDataset", refused="Asserted transformation matching Map")
@@ -114,7 +121,7 @@ def too_few_elements(g: Builder) -> None:
 
 @case(*and_experimental("DatasetCardinality"))
 def number_of_batches(g: Builder) -> None:
-    g.expect(g.op(g.BatchDataset(numbers(g, 7), 2, **VECTORS)), 4)
+    g.expect(g.op(batches(g, numbers(g, 7), 2)), 4)
 
 
 @case("DatasetCardinality")
@@ -157,6 +164,27 @@ def graph_of_a_range(g: Builder) -> None:
         return bounds == [2, 5, 1] and "RangeDataset" in [node.op for node in nodes]
 
     g.check("the GraphDef has a RangeDataset and its bounds", describes_the_pipeline, g.op(numbers(g, 5, start=2)))
+
+
+def _with_state(g: Builder) -> Any:
+    draw = of_a_number(g, "draw", lambda f, _: f.RandomUniformInt(f.constant([], "int32"), f.constant(0, "int64"), 9))
+    return g.MapDataset(numbers(g, 3), [], f=draw, **NUMBERS)
+
+
+@case({"DatasetToGraph": {}, "DatasetToGraphV2": {"external_state_policy": 2}}, refused="is stateful")
+def of_a_stateful_function(g: Builder, attrs: dict[str, Any]) -> None:
+    g.fetch(g.op(_with_state(g), **attrs))
+
+
+@case({"DatasetToGraph": {"allow_stateful": True}, "DatasetToGraphV2": {"external_state_policy": 1}}, varies="run")
+def state_is_let_through(g: Builder, attrs: dict[str, Any]) -> None:
+    graph = g.op(_with_state(g), strip_device_assignment=True, **attrs)
+    g.check("the function is there", lambda found: b"RandomUniformInt" in found.item(), graph)
+
+
+@case("SerializeIterator", refused="is stateful")
+def with_external_state(g: Builder) -> None:
+    g.fetch(g.Size(g.op(iterator_over(g, _with_state(g), NUMBERS), external_state_policy=2)))
 
 
 @case("DatasetFromGraph")

@@ -16,17 +16,24 @@ def minus_one_takes_all(g: Builder) -> None:
     expect_numbers(g, g.op(numbers(g, 3), -1, **NUMBERS), range(3))
 
 
-@case("ShardDataset", "AutoShardDataset")
+@case("ShardDataset", *and_experimental("AutoShardDataset"))
 def second_of_three_shards(g: Builder) -> None:
     expect_numbers(g, g.op(numbers(g, 8), 3, 1, **NUMBERS), [1, 4, 7])
 
 
-# glibc's malloc.perturb=1 brings the failure out; otherwise it is rare, and so cannot be on the strict list.
-@case(
-    "ExperimentalAutoShardDataset", not_run="its kernel fails at random, by checking a num_replicas that it never sets"
-)
+@case("ExperimentalAutoShardDataset", not_run="its kernel fails at random")
 def one_of_three_workers(g: Builder) -> None:
     g.op(numbers(g, 8), 3, 1, **NUMBERS)
+
+
+@case("ShardDataset", refused="Could not apply FILE based sharding")
+def fewer_elements_than_shards(g: Builder) -> None:
+    g.fetch(elements(g, g.op(numbers(g, 2), 3, 0, require_non_empty=True, **NUMBERS)))
+
+
+@case("AutoShardDataset")
+def policy_turns_sharding_off(g: Builder) -> None:
+    expect_numbers(g, g.op(numbers(g, 4), 3, 1, auto_shard_policy=-1, num_replicas=3, **NUMBERS), range(4))
 
 
 @case("ShardDataset", refused="Index must be between 0 and 2")
@@ -103,13 +110,6 @@ def buffer_of_one_keeps_the_order(g: Builder) -> None:
     expect_numbers(g, g.op(numbers(g, 5), 1, 7, 2, **NUMBERS), range(5))
 
 
-@case("ShuffleDataset")
-def same_order_on_each_pass(g: Builder) -> None:
-    shuffled = g.op(numbers(g, 8), 8, 7, 2, reshuffle_each_iteration=False, **NUMBERS)
-    twice = elements(g, g.RepeatDataset(shuffled, 2, **NUMBERS))
-    g.check("both passes have the same new order", lambda x: list(x[:8]) == list(x[8:]) != [*range(8)], twice)
-
-
 @case("ShuffleDatasetV2", "AnonymousSeedGenerator")
 def seeds_from_a_generator(g: Builder) -> None:
     generator = g.AnonymousSeedGenerator(7, 2, True)
@@ -130,3 +130,15 @@ def without_a_buffer(g: Builder) -> None:
 def two_passes(g: Builder) -> None:
     generator = [g.DummySeedGenerator()] if g.op_name.endswith("V2") else []
     _check_shuffled(g, g.op(numbers(g, 12), 12, 7, 2, 2, *generator, **NUMBERS), epochs=2)
+
+
+# The inputs between the dataset and its generator of seeds.
+@case(
+    {"ShuffleDataset": [8, 7, 2], "ShuffleDatasetV3": [8, 7, 2], "GlobalShuffleDataset": [7, 2]},
+    {"ShuffleAndRepeatDataset": [8, 7, 2, 2], "ShuffleAndRepeatDatasetV2": [8, 7, 2, 2]},
+)
+def same_order_on_each_pass(g: Builder, arguments: list[int]) -> None:
+    generator = [g.DummySeedGenerator()] if g.ops[g.op_name].inputs[-1].name == "seed_generator" else []
+    shuffled = g.op(numbers(g, 8), *arguments, *generator, reshuffle_each_iteration=False, **NUMBERS)
+    twice = elements(g, shuffled if "Repeat" in g.op_name else g.RepeatDataset(shuffled, 2, **NUMBERS))
+    g.check("both passes have the same new order", lambda x: list(x[:8]) == list(x[8:]) != [*range(8)], twice)

@@ -4,7 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.cases.helpers.datasets import NUMBERS, and_experimental, elements, expect_numbers, numbers, of_a_number, spec
+from opdoc.cases.helpers.datasets import (
+    NUMBERS,
+    and_experimental,
+    elements,
+    expect_each,
+    expect_numbers,
+    numbers,
+    of_a_number,
+    spec,
+)
 from opdoc.cases.kit import Builder, case
 
 
@@ -25,9 +34,12 @@ def step_of_zero(g: Builder) -> None:
 
 @case("TensorDataset", "DatasetToSingleElement")
 def one_element_of_two_components(g: Builder) -> None:
-    pair = [g.sample(2), g.sample(2, dtype="string")]
+    pair, structure = [g.sample(2), g.sample(2, dtype="string")], spec("float32", "string", shape=[2])
     dataset = g.TensorDataset(pair, output_shapes=[[2], [2]])
-    g.expect(g.DatasetToSingleElement(dataset, **spec("float32", "string", shape=[2])), pair)
+    if g.op_name == "TensorDataset":
+        expect_each(g, dataset, [pair], structure)
+    else:
+        g.expect(g.op(dataset, **structure), pair)
 
 
 @case("DatasetToSingleElement", refused="more than one element")
@@ -37,11 +49,9 @@ def of_two_elements(g: Builder) -> None:
 
 @case("TensorSliceDataset")
 def one_element_a_row(g: Builder) -> None:
-    rows, labels = g.sample(3, 2), g.sample(3, dtype="string")
-    shapes = [[2], []]
-    dataset = g.op([rows, labels], output_shapes=shapes)
-    second = g.GetElementAtIndex(dataset, 1, output_types=["float32", "string"], output_shapes=shapes)
-    g.expect(second, [rows[1], labels[1]])
+    rows, labels = g.sample(2, 3), g.sample(2, dtype="string")
+    structure = {"output_types": ["float32", "string"], "output_shapes": [[3], []]}
+    expect_each(g, g.op([rows, labels], output_shapes=[[3], []]), list(zip(rows, labels, strict=True)), structure)
 
 
 @case("TensorSliceDataset", refused="must have the same size in the 0th dimension")
@@ -56,11 +66,11 @@ def one_element_a_tensor(g: Builder) -> None:
 
 
 @case("SparseTensorSliceDataset", dtype="float32", sweep="Tvalues")
-def first_row_of_a_sparse_matrix(g: Builder) -> None:
+def rows_of_a_sparse_matrix(g: Builder) -> None:
     values = g.sample(3)
     row = {"output_types": ["int64", g.dtype, "int64"], "output_shapes": [[None, 1], [None], [1]]}
-    first = g.TakeDataset(g.op([[0, 1], [0, 3], [1, 0]], values, [2, 4]), 1, **row)
-    g.expect(g.DatasetToSingleElement(first, **row), [[[1], [3]], values[:2], [4]])
+    rows = g.op([[0, 1], [0, 3], [1, 0]], values, [2, 4])
+    expect_each(g, rows, [[[[1], [3]], values[:2], [4]], [[[0]], values[2:], [4]]], row)
 
 
 @case("GeneratorDataset")
@@ -77,7 +87,7 @@ def next_is_given_the_state(g: Builder) -> None:
     expect_numbers(g, g.TakeDataset(endless, 2, **NUMBERS), [40, 40])
 
 
-@case("RandomDataset", "RandomDatasetV2")
+@case(*and_experimental("RandomDataset"), "RandomDatasetV2")
 def seeds_decide_the_numbers(g: Builder) -> None:
     def draw(seed: int) -> Any:
         generator = [g.DummySeedGenerator()] if g.op_name.endswith("V2") else []
@@ -90,8 +100,14 @@ def seeds_decide_the_numbers(g: Builder) -> None:
     )
 
 
-# A fault that comes and goes cannot be on the strict list.
-@case("ExperimentalRandomDataset", not_run="its kernel fails at random, by reading a third input that the op lacks")
+@case("RandomDatasetV2")
+def new_numbers_on_each_pass(g: Builder) -> None:
+    endless = g.op(7, 2, g.DummySeedGenerator(), rerandomize_each_iteration=True, **NUMBERS)
+    twice = g.RepeatDataset(g.TakeDataset(endless, 2, **NUMBERS), 2, **NUMBERS)
+    g.check("the two passes have no number in common", lambda found: len({*found}) == 4, elements(g, twice))
+
+
+@case("ExperimentalRandomDataset", not_run="its kernel fails at random")
 def from_two_seeds(g: Builder) -> None:
     g.op(7, 2, **NUMBERS)
 

@@ -1,5 +1,6 @@
 """Readers, which take file names from a queue and give records."""
 
+import gzip
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,30 @@ def overlapping_records(g: Builder) -> None:
 def two_records(g: Builder) -> None:
     queue = _queue_of(g, {"words.tfrecord": tfrecord(b"ash", b"birch")})
     g.expect(g.ReaderReadUpToV2(g.op(), queue, 2).values, ["ash", "birch"])
+
+
+def _gzipped(contents: bytes) -> bytes:
+    return gzip.compress(contents, compresslevel=0, mtime=0)
+
+
+@case("FixedLengthRecordReaderV2")
+def compressed_with_a_footer(g: Builder) -> None:
+    queue = _queue_of(g, {"words.gz": _gzipped(b"ashelm>>>")})
+    g.QueueCloseV2(queue)
+    g.expect(g.ReaderReadUpToV2(g.op(record_bytes=3, footer_bytes=3, encoding="GZIP"), queue, 5).values, ["ash", "elm"])
+
+
+@case("FixedLengthRecordReaderV2")
+def stops_before_the_footer(g: Builder) -> None:
+    queue = _queue_of(g, {"words.bin": "ashelm>>>"})
+    g.QueueCloseV2(queue)
+    g.expect(g.ReaderReadUpToV2(g.op(record_bytes=3, footer_bytes=3), queue, 5).values, ["ash", "elm"])
+
+
+@case("TFRecordReaderV2")
+def compressed_records(g: Builder) -> None:
+    queue = _queue_of(g, {"words.gz": _gzipped(tfrecord(b"ash"))})
+    g.expect(g.ReaderReadV2(g.op(compression_type="GZIP"), queue).value, "ash")
 
 
 @case("LMDBReader", not_run="TensorFlow no longer supports LMDB")

@@ -81,6 +81,15 @@ def two_shards_into_one(g: Builder) -> None:
     g.expect(g.RestoreV2("./model", ["weights", "bias"], ["", ""], dtypes=["float32"] * 2), [weights, bias])
 
 
+@case("MergeV2Checkpoints")
+def one_shard_is_missing(g: Builder) -> None:
+    weights = g.sample(3)
+    shards = [_saved(g, weights, "parts/first"), "parts/second"]
+    g.op(shards, "./model", delete_old_dirs=False, allow_missing_files=True)
+    (restored,) = g.RestoreV2("./model", ["weights"], [""], dtypes=["float32"])
+    g.expect([restored, g.MatchingFiles(g.array("./part?", "string"), after=[restored])], [weights, ["./parts"]])
+
+
 @case("Save")
 @case("Restore", dtype="float32", sweep="dt")
 def in_the_old_format(g: Builder) -> None:
@@ -110,9 +119,23 @@ def rows_moved_and_one_new(g: Builder) -> None:
     g.expect(loaded, [old[2], new_row, old[0]])
 
 
+@case("LoadAndRemapMatrix")
+def columns_swapped_a_row_at_a_time(g: Builder) -> None:
+    old = g.sample(3, 2)
+    loaded = g.op(_saved(g, old), "weights", [2, 0], [1, 0], [], num_rows=2, num_cols=2, max_rows_in_memory=1)
+    g.expect(loaded, old[[2, 0], ::-1])
+
+
 @case("GenerateVocabRemapping")
 def new_words_to_old_lines(g: Builder) -> None:
     g.WriteFile("old.txt", "ash\nelm\noak\n")
     written = g.WriteFile("new.txt", "fir\noak\nyew\nash\n")
     remapping = g.op(g.array("new.txt", "string"), "old.txt", new_vocab_offset=1, num_new_vocab=3, after=[written])
     g.expect(remapping, [[2, -1, 0], 2])
+
+
+@case("GenerateVocabRemapping")
+def only_the_first_old_lines(g: Builder) -> None:
+    written, name = g.WriteFile("words.txt", "ash\nelm\noak\n"), g.array("words.txt", "string")
+    remapping = g.op(name, name, new_vocab_offset=0, num_new_vocab=3, old_vocab_size=2, after=[written])
+    g.expect(remapping, [[0, 1, -1], 2])

@@ -1,6 +1,6 @@
 """Making small datasets and looking at what they hold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from opdoc.cases.kit import Array, Builder, Graph
@@ -25,22 +25,40 @@ def slices(g: Graph, *columns: Array) -> Any:
     return g.TensorSliceDataset(columns, output_shapes=[column.shape[1:] for column in columns])
 
 
-def elements(g: Graph, dataset: Any, *dtypes: Any, shape: Sequence[int | None] = ()) -> Any:
+def batches(g: Graph, dataset: Any, size: int) -> Any:
+    """Of a dataset of numbers."""
+    return g.BatchDatasetV2(dataset, size, False, **VECTORS)
+
+
+def iterator_over(g: Graph, dataset: Any, structure: Mapping[str, Any]) -> Any:
+    """Making an iterator serializes and rewrites the pipeline, which DatasetToSingleElement does not."""
+    iterator = g.AnonymousIteratorV3(**structure)
+    g.MakeIterator(dataset, iterator)
+    return iterator
+
+
+def read(g: Graph, dataset: Any, count: int, structure: Mapping[str, Any]) -> tuple[list[Any], Any]:
+    """The components of each of the first `count` elements, and whether there is another."""
+    iterator = iterator_over(g, dataset, structure)
+    found = [g.IteratorGetNext(iterator, **structure) for _ in range(count)]
+    return found, g.OptionalHasValue(g.IteratorGetNextAsOptional(iterator, **structure))
+
+
+def elements(g: Graph, dataset: Any, *dtypes: Any, shape: Sequence[int | None] = (), most: int = 100) -> Any:
     """Each component of all the elements, stacked, so that a missing or extra element shows. The default is int64."""
-    batched = spec(*dtypes or ["int64"], shape=[None, *shape])
-    return g.DatasetToSingleElement(g.BatchDataset(dataset, 100, **batched), **batched)
+    stacked = spec(*dtypes or ["int64"], shape=[None, *shape])
+    return g.IteratorGetNext(iterator_over(g, g.BatchDatasetV2(dataset, most, False, **stacked), stacked), **stacked)
 
 
 def expect_numbers(g: Builder, dataset: Any, values: Any) -> None:
     g.expect(elements(g, dataset), [list(values)])
 
 
-def expect_vectors(g: Builder, dataset: Any, vectors: Sequence[Sequence[int]]) -> None:
-    """For elements that differ in length: they are padded with -1 and stacked."""
-    width = max(map(len, vectors))
-    padded = g.PaddedBatchDataset(dataset, 100, [[-1]], [g.constant(-1, "int64")], output_shapes=[[None, None]])
-    rows = g.DatasetToSingleElement(padded, **spec("int64", shape=[None, None]))
-    g.expect(rows, [[[*vector, *[-1] * (width - len(vector))] for vector in vectors]])
+def expect_each(g: Builder, dataset: Any, values: Sequence[Any], structure: Mapping[str, Any] = VECTORS) -> None:
+    """One element at a time: for those that differ in shape, and for a map, which would be fused with a batch."""
+    found, has_more = read(g, dataset, len(values), structure)
+    g.expect(found, values if len(structure["output_types"]) > 1 else [[value] for value in values])
+    g.expect(has_more, False)
 
 
 def of_a_number(g: Graph, name: str, body: Callable[[Graph, Any], Any]) -> Program:

@@ -86,6 +86,30 @@ def in_a_new_order(g: Builder) -> None:
     g.check("every element comes out once, in a new order", lambda x: sorted(x) == [*range(10)] != list(x), taken)
 
 
+@case(*both("FIFOQueue", "PaddingFIFOQueue", "PriorityQueue", "RandomShuffleQueue"))
+def shared_by_name(g: Builder) -> None:
+    one, other = (g.op(shapes=[[]], capacity=2, shared_name="queue", **_FLOATS) for _ in range(2))
+    priorities = [g.array([5, 9], "int64")] if "Priority" in g.op_name else []
+    call(g, "QueueEnqueueMany", one, [*priorities, g.sample(2)])
+    g.expect(call(g, "QueueSize", other), 2)
+
+
+@case(*both("RandomShuffleQueue"))
+def closing_frees_the_minimum(g: Builder) -> None:
+    queue, item = g.op(min_after_dequeue=3, **_FLOATS), g.sample(2)
+    call(g, "QueueEnqueue", queue, [item])
+    call(g, "QueueClose", queue)
+    g.expect(call(g, "QueueDequeue", queue, **_FLOATS), [item])
+
+
+@case(*both("QueueClose"))
+def cancelling_keeps_what_is_there(g: Builder) -> None:
+    items = g.sample(2)
+    queue = _holding(g, items)
+    g.op(queue, cancel_pending_enqueues=True)
+    g.expect(call(g, "QueueDequeueMany", queue, 2, **_FLOATS), [items])
+
+
 @case("FakeQueue")
 def resource_as_a_ref(g: Builder) -> None:
     queue = g.FIFOQueueV2(**_FLOATS)
@@ -120,3 +144,10 @@ def cancels_the_incomplete(g: Builder) -> None:
     barrier = _barrier(g)[0]
     g.op(barrier, cancel_pending_enqueues=True)
     g.expect(g.BarrierIncompleteSize(barrier), 0)
+
+
+@case("BarrierTakeMany")
+def small_batch_once_closed(g: Builder) -> None:
+    barrier = _barrier(g)[0]
+    g.BarrierClose(barrier, cancel_pending_enqueues=True)
+    g.expect(g.op(barrier, 3, component_types=[g.dtype, g.dtype], allow_small_batch=True).keys, ["elm"])

@@ -35,6 +35,11 @@ def before_and_after_clearing(g: Builder) -> None:
     g.expect(g.StageSize(**_AREA), 0)
 
 
+@case("Stage", refused="Attempted to insert tensors with combined size of '12' bytes")
+def over_the_memory_limit(g: Builder) -> None:
+    g.op([g.sample(3)], capacity=1, memory_limit=8, shared_name="area")
+
+
 def _maps(*actions: str) -> dict[str, str]:
     """The ops of both kinds of map, each with the prefix of its kind."""
     return {kind + action: kind for kind in ("Map", "OrderedMap") for action in actions}
@@ -87,3 +92,8 @@ def until_the_second_component_arrives(g: Builder, kind: str) -> None:
     for component, incomplete in enumerate([1, 0]):
         g.call(f"{kind}Stage", 7, [component], [g.sample(2)], **pairs)
         g.expect(g.op(**pairs), incomplete)
+
+
+@case(_maps("Stage"), refused="Attempted to insert tensors with combined size of '12' bytes")
+def entry_over_the_memory_limit(g: Builder, kind: str) -> None:
+    g.op(7, [0], [g.sample(3)], capacity=1, memory_limit=8, **_AREA)

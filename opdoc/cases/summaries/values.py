@@ -89,6 +89,24 @@ def clip_of_four_frames(g: Builder) -> None:
     _call_and_check(g, "there is a WAV of the samples at 8 kHz", holds, tag="tone", tensor=clip, sample_rate=8000.0)
 
 
+@case("AudioSummaryV2")
+@case("WriteAudioSummary", **_LOGGED)
+def first_two_of_three_clips(g: Builder) -> None:
+    arguments = {"tag": "tone", "tensor": g.sample(3, 2, low=-1, high=1), "sample_rate": 8000.0, "max_outputs": 2}
+    _call_and_check(
+        g, "there are two clips", lambda found: tags(found) == ["tone/audio/0", "tone/audio/1"], **arguments
+    )
+
+
+@case("ImageSummary", needs="graph")
+def nan_takes_the_bad_color(g: Builder) -> None:
+    def holds(summary: Message) -> bool:
+        return list(pictures.png_pixels(summary.value[0].image.encoded_image_string).flat) == [0, 77, 255]
+
+    image, grey = g.array([[[[0], [np.nan], [1]]]]), g.array([77], "uint8")
+    _call_and_check(g, "the middle pixel is 77", holds, tag="digits", tensor=image, bad_color=grey)
+
+
 def _has_tensor(summary: Message, expected: Array) -> bool:
     (tensor,) = (value.tensor for value in summary.value)
     shape = tuple(dim.size for dim in tensor.tensor_shape.dim)

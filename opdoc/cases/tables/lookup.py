@@ -51,9 +51,9 @@ def missing_key_gives_the_default(g: Builder) -> None:
     _expect_found(g, table, {"elm": 7, "oak": -1, "ash": 4})
 
 
-@_table_case("HashTableV2", sweep="")
+@_table_case(*both("HashTable"), sweep="")
 def shared_by_name(g: Builder) -> None:
-    g.InitializeTableV2(g.op(shared_name="trees", **_types(g)), *_entries(g))
+    call(g, "InitializeTable", g.op(shared_name="trees", **_types(g)), *_entries(g))
     _expect_found(g, g.op(shared_name="trees", **_types(g)), {"elm": 7})
 
 
@@ -89,10 +89,18 @@ def lines_to_their_numbers(g: Builder) -> None:
     _expect_found(g, table, {"oak": 2, "ash": 0, "yew": -1})
 
 
-@_table_case("InitializeTableFromTextFileV2")
+@_table_case(*both("InitializeTableFromTextFile"), sweep="")
+def numbered_from_an_offset(g: Builder) -> None:
+    g.WriteFile("words.txt", "ash\nelm\n")
+    table = call(g, "HashTable", **_types(g))
+    g.op(table, "words.txt", key_index=-2, value_index=-1, offset=10)
+    _expect_found(g, table, {"elm": 11, "ash": 10})
+
+
+@_table_case(*both("InitializeTableFromTextFile"))
 def columns_of_the_first_lines(g: Builder) -> None:
     g.WriteFile("words.csv", "4,ash\n7,elm\n9,oak\n")
-    table = g.HashTableV2(**_types(g))
+    table = call(g, "HashTable", **_types(g))
     g.op(table, "words.csv", key_index=1, value_index=0, vocab_size=2, delimiter=",")
     _expect_found(g, table, {"elm": 7, "oak": -1})
 
@@ -121,6 +129,14 @@ def vectors_as_values(g: Builder) -> None:
     table = g.op(value_shape=[2], **_types(g))
     _insert(g, table, ["ash", "elm"], _values(g, [[1, 2], [3, 4]]))
     _expect_found(g, table, {"elm": [3, 4], "oak": [-1, -2]}, default=[-1, -2])
+
+
+@_table_case(*both("MutableHashTable", "MutableHashTableOfTensors"), sweep="")
+def changed_through_another_handle(g: Builder) -> None:
+    shape = {"value_shape": [1]} if "OfTensors" in g.op_name else {}
+    one, other = (g.op(shared_name="trees", **shape, **_types(g)) for _ in range(2))
+    _insert(g, one, ["ash"], _values(g, [[4]] if shape else [4]))
+    g.expect(call(g, "LookupTableSize", other), 1)
 
 
 @_table_case("MutableDenseHashTable", sweep="")
