@@ -54,8 +54,9 @@ class Finding:
         mismatch = self.mismatch
         if self.symptom == "value" and mismatch and mismatch.wrong is not None:
             expected, actual = mismatch.expected[mismatch.wrong], mismatch.actual[mismatch.wrong]
-            if is_inexact(as_dtype(actual.dtype)) and np.allclose(wide(actual), expected, rtol=0.1, atol=0):
-                return "lost precision"
+            with np.errstate(all="ignore"):
+                if is_inexact(as_dtype(actual.dtype)) and np.allclose(wide(actual), expected, rtol=0.1, atol=0):
+                    return "lost precision"
         return _KINDS[self.symptom][0]
 
 

@@ -44,6 +44,7 @@ class OpRun:
     python: Python
     faults: Sequence[Fault]
     setups: Sequence[Setup]  # The baseline's come first.
+    shrinks: bool = True
     seen_faults: set[Fault] = field(default_factory=set)
     executed: list[tuple[Call, list[Run]]] = field(default_factory=list)  # On the baseline, for the bindings to repeat.
     _tallies: dict[tuple[str, str], Tally] = field(default_factory=dict)
@@ -208,7 +209,7 @@ class OpRun:
             return None
 
         is_costly = fault and finding.symptom in ("crashed", "timeout")
-        if isinstance(finding.subject, Sample) and not is_costly:
+        if self.shrinks and isinstance(finding.subject, Sample) and not is_costly:
             finding = shrunk(finding, retry, tries)
         return describe(finding, self.python, self.ops)
 

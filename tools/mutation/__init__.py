@@ -1,0 +1,1 @@
+"""Testing the tester: each op is broken in several ways, and its cases and generated inputs must notice."""
