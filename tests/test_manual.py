@@ -35,7 +35,7 @@ def test_the_readme_lists_every_page():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["commands.md", "conformance.md", "cases.md"])
+@pytest.mark.parametrize("page", ["commands.md", "conformance.md", "cases.md", "generated-inputs.md"])
 def test_the_commands_run(page, tmp_path):
     (tmp_path / "my_cases.py").write_text(*blocks("cases.md", "python"), encoding="utf-8")
     script = "\n".join(blocks(page, "sh"))
@@ -47,5 +47,8 @@ def test_the_commands_run(page, tmp_path):
 def test_the_sample_files_load(tmp_path):
     (tmp_path / "faults.toml").write_text(*blocks("conformance.md", "toml"))
     (tmp_path / "results.json").write_text(*blocks("conformance.md", "json"))
-    assert "MyOp" in KnownFaults("", [tmp_path / "faults.toml"]).ops
+    (tmp_path / "generated.toml").write_text(*blocks("generated-inputs.md", "toml"))
+    faults = KnownFaults("", [tmp_path / "faults.toml", tmp_path / "generated.toml"])
+    assert "MyOp" in faults.ops
+    assert "wrong value" in [fault.kind for fault in faults.of_generated("MyErfc")]
     assert [row.op for row in read_results(tmp_path / "results.json").rows] == ["Neg"]

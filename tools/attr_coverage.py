@@ -40,7 +40,9 @@ def _programs(op_plan: OpPlan, ops: Mapping[str, Op]) -> Iterator[Program]:
         # A second dtype sets the attr that is swept.
         for subject in subjects(spec, ops[op_plan.op], installed_kernels())[:2]:
             with contextlib.suppress(NotApplicable):
-                yield from (packed([drawn.sample], ops)[0] for drawn in Generator(subject).draw(subject, "attrs"))
+                generator = Generator(subject)
+                samples = [generator.plainest(), *(drawn.sample for drawn in generator.draw(subject, "attrs"))]
+                yield from (packed([sample], ops)[0] for sample in samples)
 
 
 def main() -> None:

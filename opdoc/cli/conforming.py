@@ -9,7 +9,7 @@ import click
 
 from opdoc import memory
 from opdoc.cli import INTERRUPTED
-from opdoc.conformance.plan import Selection, plan
+from opdoc.conformance.plan import Selection, no_such_case, plan
 from opdoc.conformance.reports import describe_finding, is_junit_file, summary, write_junit
 from opdoc.conformance.results import Result, Results, is_results_file, write_results
 from opdoc.conformance.runner import Runner, Settings
@@ -42,6 +42,8 @@ def conform(
                 rows.append(row)
                 if row.is_finding:
                     status(describe_finding(row, shlex.join(_rerun(row, context, settings, selection))))
+        if selection.names and not rows and selection.shard == Selection.shard:
+            raise no_such_case(selection)
         is_complete = True
     except KeyboardInterrupt:
         status(f"Interrupted. The {len(rows):,} results so far are kept.")

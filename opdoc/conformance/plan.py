@@ -54,8 +54,8 @@ class Generated:
         if inputs not in self.classes:
             return False
         if self.selection.names:
-            name = self.name(inputs, spec, dtypes)
-            return any(fnmatch.fnmatchcase(name, pattern) for pattern in self.selection.names)
+            names = {self.name(inputs, spec, dtypes), self.name(inputs, spec, ())}  # The shorter is for every dtype.
+            return any(fnmatch.filter(names, pattern) for pattern in self.selection.names)
         return not (self.selection.dtypes and dtypes) or dtypes[0].name in self.selection.dtypes
 
 
@@ -78,16 +78,21 @@ def plan(registry: Registry, selection: Selection) -> list[OpPlan]:
         if chosen or generated or not selection.names:
             plans.append(OpPlan(op, chosen, frozenset(case.id for case in every), generated))
     if not plans:
-        is_generated = any(map(_may_name_a_class, selection.names))
-        remedy = "Add --thorough for generated inputs" if is_generated else "Leave out --case to see them"
-        raise OpdocError(f"no case of these ops is called {' or '.join(selection.names)}. {remedy}.")
+        raise no_such_case(selection)
     # By op, so that the shards' results files together have exactly the rows of a whole run.
     index, count = selection.shard
     return plans[index - 1 :: count]
 
 
+def no_such_case(selection: Selection) -> OpdocError:
+    lacks_option = not selection.is_thorough and any(name.startswith(CLASSES) for name in selection.names)
+    remedy = "Add --thorough for generated inputs" if lacks_option else "Leave out --case to see them"
+    return OpdocError(f"no case of these ops is called {' or '.join(selection.names)}. {remedy}.")
+
+
 def _may_name_a_class(pattern: str) -> bool:
-    return bool(fnmatch.filter(CLASSES, re.split("[-_]", pattern)[0]))
+    start = re.split(r"[-_*?[]", pattern)[0]
+    return any(inputs.startswith(start) for inputs in CLASSES)
 
 
 def _is_selected(case: Case, selection: Selection) -> bool:

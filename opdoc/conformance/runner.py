@@ -23,6 +23,7 @@ from opdoc.conformance.testees.compiled import CompiledTestee
 from opdoc.conformance.testees.python import PythonTestee
 from opdoc.conformance.testees.tpu import TpuTestee, check_tpu
 from opdoc.conformance.thorough.bindings import Repeat, judge_repeat
+from opdoc.conformance.thorough.execution import Setup
 from opdoc.conformance.thorough.runner import ThoroughRunner
 from opdoc.languages import LANGUAGES, language, language_class
 from opdoc.languages.base import Context, Language
@@ -30,7 +31,7 @@ from opdoc.model.devices import BASELINE, DEVICES, Device
 from opdoc.model.program import Program
 from opdoc.progress import status, track
 from opdoc.registry import Registry, installed_registry
-from opdoc.registry.kernels import kernels_for
+from opdoc.registry.kernels import Kernels, kernels_for
 from opdoc.text.facts import removal_notice
 
 T = TypeVar("T")
@@ -113,6 +114,9 @@ class Runner:
         for target in self._compiled_languages if BASELINE in devices else ():
             yield from self._through_binding(runs, repeats, target)
 
+    def _kernels_of(self, device: Device) -> Kernels:
+        return self._tpu_build.kernels if self._tpu_build and device.uses_tpu_build else kernels_for(self.registry)
+
     def _with_settled_guesses(self, plan: OpPlan) -> OpPlan:
         cases = settled(plan.cases, self._ops, self._refusal_of)
         return replace(plan, cases=cases, every_id=plan.every_id | {case.id for case in cases})
@@ -128,8 +132,8 @@ class Runner:
         """Python's rows. What the bindings should repeat is added to `repeats`."""
         plans = [plan for plan in plans if plan.generated and plan.op in self.registry]
         plans = [plan for plan in plans if not self.registry[plan.op].is_removed]
-        testees = {device: self.testee_for(device) for device in devices}
-        by_op = self._thorough.run(plans, testees, bool(self._compiled_languages))
+        setups = [Setup(device, self.testee_for(device), self._kernels_of(device)) for device in devices if plans]
+        by_op = self._thorough.run(plans, setups, bool(self._compiled_languages))
         for rows, own in self._tracked(by_op, "generated inputs", len(plans)):
             repeats += own
             yield from rows

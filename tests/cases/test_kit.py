@@ -88,3 +88,21 @@ def test_mistakes_are_named(write, error, message):
 )
 def test_close(actual, expected, is_close):
     assert close(actual, expected) is is_close
+
+
+def test_a_tolerance_is_relative():
+    assert not close(array([0], "bfloat16"), [0.04])
+    assert not close(array([0, 3], "bfloat16"), [0.04, 3])
+    assert not close(np.float32([0]), [1e-6])
+    assert close(np.float32([1e-7, 1]), [0, 1])
+
+
+def test_what_only_comes_back_out_is_a_property():
+    def evidence(expected):
+        g = Builder(installed_registry(), "QueueDequeueV2", "", DType.float32)
+        queue = g.FIFOQueueV2(["float32"])
+        g.QueueEnqueueV2(queue, [np.float32([1, 2])])
+        g.expect(g.QueueDequeueV2(queue, ["float32"]), [expected])
+        return g.evidence()
+
+    assert (evidence([1, 2]), evidence([2, 1])) == ("property", "reference")

@@ -1,9 +1,11 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from opdoc.conformance.results import Result, Results, read_results, write_results
 from opdoc.errors import OpdocError
+from tests.support import DATA
 
 ROW = {"op": "Abs", "case": "c", "device": "cpu", "language": "python", "status": "passed", "evidence": "shape"}
 
@@ -28,6 +30,19 @@ def test_format_1_opens_whole_and_is_written_back_unchanged(tmp_path, saved):
     assert results == Results("2.22.1", rows, tpu_tensorflow="2.20.0")
     write_results(results, tmp_path / "out.json")
     assert (tmp_path / "out.json").read_text() == FORMAT_1
+
+
+def test_a_file_that_release_0_1_wrote_opens_whole(tmp_path):
+    stored = DATA / "results-format-1.json"
+    write_results(read_results(stored), tmp_path / "out.json")
+    assert (tmp_path / "out.json").read_text() == stored.read_text()
+
+
+def test_a_generated_row_and_its_seed_are_kept(tmp_path):
+    row = Result("Erf", "special-float64", "cpu", "python", "known-fault", "", "Why.\nInput", {"T": "float64"})
+    row = replace(row, inputs="special", samples=12, kind="wrong value", faults=("Why.",))
+    write_results(Results("2.22.1", [row], seed=7), tmp_path / "out.json")
+    assert read_results(tmp_path / "out.json") == Results("2.22.1", [row], seed=7)
 
 
 @pytest.mark.parametrize(

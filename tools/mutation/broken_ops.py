@@ -47,7 +47,8 @@ def _changed(result: Any, position: int, change: Any) -> Any:
             return change(output)
 
     if isinstance(result, tuple):
-        return type(result)(*result[:position], _changed(result[position], 0, change), *result[position + 1 :])
+        outputs: Any = result
+        return outputs._replace(**{outputs._fields[position]: _changed(outputs[position], 0, change)})
     return list(map(after_the_op, result)) if isinstance(result, list) else after_the_op(result)
 
 

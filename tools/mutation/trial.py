@@ -97,7 +97,7 @@ class Trial:
 
     def _generate(self, generated: Generated, testee: MutantTestee) -> Iterator[Result]:
         kernels, device = installed_kernels(), self._device
-        setups = [Setup(device, testee, self._uses_onednn if _has_both(self._op, device) else None)]
+        setups = [Setup(device, testee, kernels, self._uses_onednn if _has_both(self._op, device) else None)]
         faults = self._faults.of_generated(self._op.name)
         run = OpRun(self._op, generated, self._ops, kernels, testee.language, faults, setups, shrinks=False)
         return run.run_valid()

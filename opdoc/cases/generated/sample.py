@@ -45,7 +45,7 @@ class Recipe:
     most_elements: int = 30_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Subject:
     """A spec with values for its swept type attrs."""
 

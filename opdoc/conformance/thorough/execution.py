@@ -10,6 +10,7 @@ from opdoc.conformance.replies import NoReply, Reply
 from opdoc.conformance.testees import Request, Testee
 from opdoc.model import Op
 from opdoc.model.devices import Device
+from opdoc.registry.kernels import Kernels
 
 _MOST_IN_A_PROGRAM = 16
 
@@ -20,6 +21,7 @@ class Setup:
 
     device: Device
     testee: Testee
+    kernels: Kernels  # Of the TensorFlow build that serves the device.
     onednn: bool | None = None  # Whether oneDNN is on, for an op that has kernels of both kinds.
 
 

@@ -17,6 +17,7 @@ from opdoc.conformance.conditions import ConditionError
 from opdoc.conformance.eligibility import NO_KERNEL
 from opdoc.conformance.faults import Fault
 from opdoc.conformance.replies import NoReply, Reply
+from opdoc.conformance.results import FINDINGS
 from opdoc.conformance.thorough.execution import Run
 from opdoc.model import DType
 from opdoc.model.program import Program
@@ -60,18 +61,19 @@ class Finding:
         return _KINDS[self.symptom][0]
 
 
-def why_declined(run: Run) -> str:
-    """Why a run that gave no outputs is no finding either; empty if it is one."""
+def declined(run: Run) -> NoReply | None:
+    """Why a run that gave no outputs is no finding either."""
     reply = run.reply
     if isinstance(reply, NoReply):
-        return "" if reply.status in ("crashed", "timeout", "failed") else reply.reason
+        return None if reply.status in FINDINGS else reply
     if not reply.error:
-        return reply.not_run or reply.skipped
+        return None if run.gave_outputs else NoReply("skipped", reply.not_run or reply.skipped)
     if messages.needs_onednn(reply.error):
-        return messages.NEEDS_ONEDNN
+        return NoReply("unsupported", messages.NEEDS_ONEDNN)
     if lacking := messages.op_without_kernel(reply.error):
-        return f"{NO_KERNEL} for {lacking} with these dtypes"
-    return messages.short_message(reply.error.message) if messages.says_unsupported(reply.error) else ""
+        return NoReply("unsupported", f"{NO_KERNEL} for {lacking} with these dtypes")
+    is_unsupported = messages.says_unsupported(reply.error)
+    return NoReply("unsupported", messages.short_message(reply.error.message)) if is_unsupported else None
 
 
 def examine(call: Call, expectation: Expectation, runs: Sequence[Run]) -> Iterator[Finding]:
@@ -85,7 +87,7 @@ def examine(call: Call, expectation: Expectation, runs: Sequence[Run]) -> Iterat
             return Finding(run, sample.recipe.inputs, dtypes, symptom, complaint, sample, mismatch)
 
         reply = run.reply
-        if not run.gave_outputs and why_declined(run):
+        if declined(run):
             continue
         if isinstance(reply, NoReply):
             yield finding("timeout" if reply.status == "timeout" else "crashed", reply.reason)

@@ -18,7 +18,7 @@ from opdoc.conformance.results import Result
 from opdoc.conformance.testees import Testee
 from opdoc.conformance.thorough.describing import describe
 from opdoc.conformance.thorough.execution import Run, Setup, execute
-from opdoc.conformance.thorough.findings import Finding, examine, explained, why_declined
+from opdoc.conformance.thorough.findings import Finding, declined, examine, explained
 from opdoc.conformance.thorough.invalid import Spoiled, crashes_again, spoiled_programs, try_spoiled
 from opdoc.conformance.thorough.shrinking import shrunk
 from opdoc.conformance.thorough.tally import Tally
@@ -53,12 +53,13 @@ class OpRun:
 
     def run_valid(self) -> Iterator[Result]:
         for spec in self.generated.specs:
-            yield from self._guarded(spec, self._run_spec(spec))
+            yield from self._guarded(self._run_spec(spec), "shapes", spec)
 
     def run_invalid(self, expendable: Expendable) -> list[Result]:
-        return self._guarded(None, self._run_spoiled(expendable))
+        return self._guarded(self._run_spoiled(expendable), "invalid", None)
 
-    def _guarded(self, spec: Spec | None, rows: Iterator[Result]) -> list[Result]:
+    def _guarded(self, rows: Iterator[Result], inputs: str, spec: Spec | None) -> list[Result]:
+        """`rows`, or if there is a mistake in the spec, one row of this class for each device that says where."""
         self._tallies = {}
         try:
             return list(rows)
@@ -70,33 +71,34 @@ class OpRun:
             own = [frame for frame in frames if Path(frame.filename).parent.name not in engine] or frames[-1:]
             place = f"{Path(own[0].filename).name}:{own[0].lineno}"
             status, text = "failed", f"the spec itself is faulty, at {place}: {error!r}"
-        name = Generated.name("shapes", spec, ()) if spec else "invalid"
+        name = Generated.name(inputs, spec, ())
         devices = dict.fromkeys(setup.device.name for setup in self.setups)
-        inputs = "shapes" if spec else "invalid"
         return [Result(self.op.name, name, device, "python", status, reason=text, inputs=inputs) for device in devices]
 
     def _run_spec(self, spec: Spec) -> Iterator[Result]:
         every = subjects(spec, self.op, self.kernels, self.generated.selection.seed)
-        generator = Generator(every[0]) if every else None
-        drawn = [
-            each
+        running = {setup: [subject for subject in every if self._runs(subject, setup)] for setup in self.setups}
+        wanted = [
+            (subject, inputs)
             for subject in every
-            if generator and any(self._runs(subject, setup) for setup in self.setups)
+            if any(subject in own for own in running.values())
             for inputs in VALID_CLASSES
             if self.generated.selects(inputs, spec, subject.swept)
-            for each in generator.draw(subject, inputs)
         ]
-        if generator and spec.is_users and (unused := generator.unused_entries()):
+        if not wanted:
+            return
+        generator = Generator(every[0])
+        if spec.is_users and (unused := generator.unused_entries()):
             raise CaseError(f"{unused[0]} is no parameter of {spec.op}, and nothing else in the spec uses it")
+        drawn = [each for subject, inputs in wanted for each in generator.draw(subject, inputs)]
         expectations = [Expectation(each.sample) for each in drawn]
-        calls = [self._call(each.sample, wanted) for each, wanted in zip(drawn, expectations, strict=True)]
+        calls = [self._call(each.sample, expected) for each, expected in zip(drawn, expectations, strict=True)]
         runs: list[list[Run]] = [[] for _ in drawn]
         for setup in self.setups:
-            running = {id(subject) for subject in every if self._runs(subject, setup)}
             numbers = [
                 number
                 for number, each in enumerate(drawn)
-                if id(each.sample.subject) in running and (each.is_compiled or not setup.device.compiles)
+                if each.sample.subject in running[setup] and (each.is_compiled or not setup.device.compiles)
             ]
             for number, own in zip(numbers, execute([calls[n] for n in numbers], setup, self.ops), strict=True):
                 runs[number] += own
@@ -111,10 +113,9 @@ class OpRun:
     def _runs(self, subject: Subject, setup: Setup) -> bool:
         if why_excused(subject.spec.not_on, setup.device):
             return False
-        is_claimed = subject.spec.needs == "xla" and not self.kernels.of(self.op.name, "xla")
-        if subject.spec.needs == "xla" and not setup.device.compiles:
-            return False
-        return is_claimed or self.kernels.supports(self.op.name, setup.device.name, subject.dtypes)
+        if subject.spec.needs == "xla" and not (setup.device.compiles and self.kernels.of(self.op.name, "xla")):
+            return setup.device.compiles  # Some ops of XLA's own register no kernel.
+        return setup.kernels.supports(self.op.name, setup.device.name, subject.dtypes)
 
     def _tally(self, name: str, setup: Setup, **fields: object) -> Tally:
         key = name, setup.device.name
@@ -132,9 +133,9 @@ class OpRun:
             for run in runs
         }
         for device, tally in tallies.items():
-            reasons = ["" if run.gave_outputs else why_declined(run) for run in runs if run.setup.device.name == device]
-            if all(reasons):
-                tally.declined.append(reasons[0])
+            answers = [declined(run) for run in runs if run.setup.device.name == device]
+            if answers[0] and all(answers):
+                tally.declined.append(answers[0])
             else:
                 tally.count(evidence)
         for finding in examine(call, expectation, runs):
@@ -150,9 +151,13 @@ class OpRun:
 
     def _record_spoiled(self, programs: Sequence[Spoiled], testee: Testee) -> None:
         devices = [setup.device for setup in self.setups if setup.device.compiles and not setup.device.uses_tpu_build]
-        compiled = [Setup(device, testee) for device in devices if self.kernels.supports(self.op.name, device.name)]
+        compiled = [
+            Setup(device, testee, self.kernels)
+            for device in devices
+            if self.kernels.supports(self.op.name, device.name)
+        ]
         for spoiled in programs:
-            for outcome in try_spoiled(spoiled, Setup(BASELINE, testee), compiled):
+            for outcome in try_spoiled(spoiled, Setup(BASELINE, testee, self.kernels), compiled):
                 tally = self._tally(spoiled.row, outcome.setup, inputs="invalid", refusal=True)
                 if outcome.is_refused or outcome.finding:
                     tally.count("built")
@@ -171,10 +176,10 @@ class OpRun:
             texts = (f"{fault.why}\n{self._example(fault, tally.findings[fault])}" for fault in known)
             return replace(row, status="known-fault", kind=known[0].kind, reason="\n".join(texts))
         if not tally.samples:
-            return replace(row, status="unsupported", reason=tally.declined[0])
+            return replace(row, status=tally.declined[0].status, reason=tally.declined[0].reason)
         if tally.evidence == "built":
             return replace(row, status="passed", evidence="built", reason="wrong inputs were refused", refusal=True)
-        reason = f"{len(tally.declined)} more are unsupported: {tally.declined[0]}" if tally.declined else ""
+        reason = f"{len(tally.declined)} more did not run: {tally.declined[0].reason}" if tally.declined else ""
         return replace(row, status="passed", evidence=tally.evidence, reason=reason)
 
     def _describe_new(self, worst: Finding, every: Sequence[Finding]) -> str:

@@ -16,13 +16,13 @@ from opdoc.conformance.plan import Generated, OpPlan
 from opdoc.conformance.protocol import PATIENCE_VARIABLE
 from opdoc.conformance.replies import Reply
 from opdoc.conformance.results import Result
-from opdoc.conformance.testees import Request, Testee
+from opdoc.conformance.testees import Request
 from opdoc.conformance.testees.python import PythonTestee
 from opdoc.conformance.thorough.bindings import Repeat, repeats
 from opdoc.conformance.thorough.execution import Setup
 from opdoc.conformance.thorough.op_run import OpRun
 from opdoc.model import Op
-from opdoc.model.devices import BASELINE, Device
+from opdoc.model.devices import BASELINE
 from opdoc.registry import Registry
 from opdoc.registry.kernels import kernels_for
 
@@ -57,10 +57,10 @@ class ThoroughRunner:
             self._stack.close()
 
     def run(
-        self, plans: Sequence[OpPlan], testees: Mapping[Device, Testee], for_bindings: bool
+        self, plans: Sequence[OpPlan], setups: Sequence[Setup], for_bindings: bool
     ) -> Iterator[tuple[list[Result], list[Repeat]]]:
         """The rows of each op in turn, and what the bindings should repeat of it."""
-        return self._threads.map(lambda plan: self._run_op(plan, testees, for_bindings), plans)
+        return self._threads.map(lambda plan: self._run_op(plan, setups, for_bindings), plans)
 
     def stale(self, plans: Sequence[OpPlan], devices: Sequence[str]) -> Iterator[Result]:
         """A failure for each strict entry that had every chance to show, and did not."""
@@ -74,19 +74,17 @@ class ThoroughRunner:
                     reason = f"listed as a known fault, but no generated input shows it. Remove it: {fault.why}"
                     yield Result(named[0], "", fault.device[0], "python", "failed", reason=reason)
 
-    def _run_op(
-        self, plan: OpPlan, testees: Mapping[Device, Testee], for_bindings: bool
-    ) -> tuple[list[Result], list[Repeat]]:
+    def _run_op(self, plan: OpPlan, setups: Sequence[Setup], for_bindings: bool) -> tuple[list[Result], list[Repeat]]:
         assert isinstance(plan.generated, Generated)
-        op, faults = self._ops[plan.op], self._faults.of_generated(plan.op)
-        kernels = kernels_for(self._registry)
+        op, faults, kernels = self._ops[plan.op], self._faults.of_generated(plan.op), kernels_for(self._registry)
         others = [
-            Setup(device, testee)
-            for device, testee in testees.items()
-            if not device.is_baseline and not testee.why_not(plan.op, plan.generated.cases, device)
+            setup
+            for setup in setups
+            if not setup.device.is_baseline and not setup.testee.why_not(plan.op, plan.generated.cases, setup.device)
         ]
-        has_both = plan.generated.specs and kernels.has_onednn(plan.op)
-        baseline = self._with_and_without_onednn() if has_both else [Setup(BASELINE, self._python)]
+        baseline = [Setup(BASELINE, self._python, kernels)]
+        if plan.generated.specs and kernels.has_onednn(plan.op):
+            baseline = self._with_and_without_onednn(baseline[0])
         run = OpRun(op, plan.generated, self._ops, kernels, self._python.language, faults, [*baseline, *others])
         rows = list(run.run_valid())
         rows += run.run_invalid(self._expendable_testee)
@@ -98,7 +96,7 @@ class ThoroughRunner:
             raise RuntimeError("the run has ended")
         return self._stack.enter_context(self._python.another(limits, environment))
 
-    def _with_and_without_onednn(self) -> list[Setup]:
+    def _with_and_without_onednn(self, usual: Setup) -> list[Setup]:
         """TensorFlow decides by the processor, once for each process."""
         with self._starting:
             if not self._both_kinds_of_kernel:
@@ -106,7 +104,10 @@ class ThoroughRunner:
                 is_on = isinstance(reply, Reply) and reply.uses_onednn
                 limits = replace(self._limits, workers=max(self._limits.workers // 2, 1))
                 other = self._start(limits, {"TF_ENABLE_ONEDNN_OPTS": str(int(not is_on))})
-                self._both_kinds_of_kernel = [Setup(BASELINE, self._python, is_on), Setup(BASELINE, other, not is_on)]
+                self._both_kinds_of_kernel = [
+                    replace(usual, onednn=is_on),
+                    replace(usual, testee=other, onednn=not is_on),
+                ]
             return self._both_kinds_of_kernel
 
     @contextlib.contextmanager

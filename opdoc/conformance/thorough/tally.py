@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from opdoc.conformance.faults import Fault
+from opdoc.conformance.replies import NoReply
 from opdoc.conformance.results import EVIDENCE, Result
 from opdoc.conformance.thorough.findings import Finding
 
@@ -14,7 +15,7 @@ class Tally:
     row: Result  # With all but the outcome.
     samples: int = 0  # Those that were judged.
     evidence: str = "built"
-    declined: list[str] = field(default_factory=list)  # Why, for each sample that the device does not support.
+    declined: list[NoReply] = field(default_factory=list)  # For each sample that the device did not run.
     findings: dict[Fault | None, list[Finding]] = field(default_factory=dict)  # Those under None are not listed.
 
     def count(self, evidence: str) -> None:

@@ -11,7 +11,8 @@ from opdoc.model import Arg, Attr, Op
 from opdoc.text import facts
 from opdoc.text.identifiers import unique_names
 
-RAW_OPS = "tf.raw_ops"
+# Modules that TensorFlow itself makes. Their functions take only keywords.
+RAW_OPS, LOADED_LIBRARY = "tf.raw_ops", "library"
 KEYWORDS = frozenset(keyword.kwlist)
 _RESERVED_PARAMETERS = KEYWORDS | {"name", "_runtime"}
 _RESERVED_FIELDS = KEYWORDS | {"tf", "list"}  # A field would hide these from the annotations after it.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from opdoc.languages.python.example import constant, pieces, targets
-from opdoc.languages.python.functions import RAW_OPS, Function
+from opdoc.languages.python.functions import LOADED_LIBRARY, RAW_OPS, Function
 from opdoc.languages.python.language import Python
 from opdoc.model import Op, TensorValue
 from opdoc.model.program import Program
@@ -22,7 +22,7 @@ def plain_source(python: Python, program: Program, environment: Mapping[str, str
 
     def function_of(op: Op) -> Function:
         function = python.function(op)
-        return function if function.libraries else replace(function, module=RAW_OPS)
+        return replace(function, module=LOADED_LIBRARY if function.libraries else RAW_OPS)
 
     values = [_short_constant(each.value) for each in program.inputs if each.value]
     if not all(values):
@@ -45,8 +45,18 @@ def plain_source(python: Python, program: Program, environment: Mapping[str, str
     else:
         main = f"{inputs}{source.body}print({results})"
     settings = [f'import os; os.environ["{name}"] = "{value}"' for name, value in environment.items()]
-    imports = [f"import {module}" for module in ("tensorflow as tf", *source.modules) if module != RAW_OPS]
-    return "\n".join(filter(None, (*settings, *imports, source.functions, main)))
+    custom = next((each for node in program.nodes if (each := function_of(node.op)).libraries), None)
+    loading = _loading(custom) if custom else ""
+    return "\n".join(filter(None, (*settings, "import tensorflow as tf", loading, source.functions, main)))
+
+
+def _loading(function: Function) -> str:
+    paths = [str(path.absolute()) for path in function.libraries]
+    if len(paths) == 1:
+        return f"{LOADED_LIBRARY} = tf.load_op_library({paths[0]!r})"
+    return (
+        f"{LOADED_LIBRARY} = next(one for one in map(tf.load_op_library, {paths}) if hasattr(one, {function.name!r}))"
+    )
 
 
 def _variables_apart(body: str) -> tuple[str, str]:
