@@ -133,15 +133,15 @@ class Expectation:
             allowance = accuracy.factor * _ALLOWANCE.get(info.bits, 1) * float(info.eps)
             relative = max(allowance, accuracy.at_least, looseness) * (1 + is_second_run)
             scale = self._scale(position, expected, relative, dtype)
-            bound = relative * scale + (
-                float(info.smallest_subnormal) if dtype is DType.float16 else _FLUSHED_TERMS * float(info.tiny)
-            )
+            is_half = dtype is DType.float16
+            bound = relative * scale + (allowance if is_half else _FLUSHED_TERMS) * float(info.tiny)
             is_right |= np.isfinite(expected) & (abs(actual - expected) <= bound)
             # A result may overflow if it is within its error of the largest number, or if its terms do.
             overflows = np.isfinite(expected) & ~(np.fmax(scale, abs(expected) + bound) < float(info.max))
             is_right |= overflows & (np.isinf(actual) if accuracy.scale == "element" else ~np.isfinite(actual))
             if accuracy.scale not in ("element", "conditioned") and self._has_only_finite_inputs:
                 is_right |= ~np.isfinite(rounded) & ~np.isfinite(actual)  # Which terms overflow first is left open.
+                is_right |= ~np.isfinite(expected) & (info.bits == 64) & self._has_huge_inputs  # Or in the reference.
             if accuracy.scale == "largest" and not np.isfinite(rounded).all() and not np.isfinite(actual).all():
                 is_right |= True  # How far a NaN spreads depends on the algorithm.
         if self._spec.signed_zeros == ("devices" if is_second_run else "reference") and dtype.is_floating:
@@ -163,6 +163,12 @@ class Expectation:
             step = max(relative / 4, float(limits(dtype).eps))
             return np.asarray(magnitude + self._sensitivity(position, expected, step) / relative)
         return np.asarray(magnitude)
+
+    @cached_property
+    def _has_huge_inputs(self) -> bool:
+        return any(
+            (abs(wide(values)) > 1e150).any() for _, values in self._sample.tensors.values() if _is_inexact(values)
+        )
 
     @cached_property
     def _has_only_finite_inputs(self) -> bool:
