@@ -20,7 +20,8 @@ from opdoc.model.program import Program
 @dataclass(frozen=True)
 class Listing:
     language: Language
-    code: Markup
+    code: Markup  # With a graph.
+    eager_code: Markup | None
     mark: Mark  # For this language's text of the example. Its note is the whole caption.
 
 
@@ -56,10 +57,13 @@ class Examples:
 
     def _listings(self, program: Program, rows: Sequence[Result]) -> list[Listing]:
         on_cpu = {row.language: row for row in rows if row.device == BASELINE.name}
-        return [
-            Listing(target, highlight(target.example(program), target.lexer), _mark(target, on_cpu.get(target.name)))
-            for target in self._languages
-        ]
+        return [_listing(target, program, on_cpu.get(target.name)) for target in self._languages]
+
+
+def _listing(language: Language, program: Program, row: Result | None) -> Listing:
+    eager = language.eager_example(program) if program.can_run_eagerly else ""
+    code = highlight(language.example(program), language.lexer)
+    return Listing(language, code, highlight(eager, language.lexer) if eager else None, _mark(language, row))
 
 
 def _mark(language: Language, row: Result | None) -> Mark:

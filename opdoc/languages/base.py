@@ -92,7 +92,11 @@ class Language(ABC):
 
     @abstractmethod
     def example(self, program: Program) -> str:
-        """`program` as source that calls the generated methods. Pages show it, and conformance runs the same text."""
+        """`program` as source that builds a graph and runs it. Pages show it, and conformance runs the same text."""
+
+    def eager_example(self, program: Program) -> str:
+        """Likewise with no graph, for a program that `can_run_eagerly`. Empty if the language needs a graph."""
+        return ""
 
     @abstractmethod
     def project(self) -> Iterator[tuple[str, str]]:

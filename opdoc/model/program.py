@@ -70,6 +70,10 @@ class Program:
     needs: Literal["", "graph", "xla"] = ""
 
     @property
+    def can_run_eagerly(self) -> bool:
+        return self.is_run and not self.needs
+
+    @property
     def open_inputs(self) -> tuple[Input, ...]:
         """The inputs whose values come with each request. Source takes them from a map called `feeds`, by name."""
         return tuple(each for each in self.inputs if each.value is None) if self.is_run else ()

@@ -32,7 +32,12 @@ def test_code_is_the_text_that_each_language_renders(whole_site, name):
     targets = [language(target, Context(registry)) for target in LANGUAGES]
     program = cases_by_op(registry)[name][0].build(registry).program
     assert code_blocks(page, "signature") == {target.name: target.signature(registry[name]) for target in targets}
-    assert code_blocks(page, "example") == {target.name: target.example(program) for target in targets}
+    in_graph = {target.name: target.example(program) for target in targets}
+    eager = {
+        target.name: text for target in targets if program.can_run_eagerly and (text := target.eager_example(program))
+    }
+    assert code_blocks(page, "example") == in_graph | eager
+    assert code_blocks(page, "graph-example") == {name: in_graph[name] for name in eager}
 
 
 def test_the_example_has_its_output_and_says_what_ran(whole_site):
@@ -41,7 +46,8 @@ def test_the_example_has_its_output_and_says_what_ran(whole_site):
     rows = read_results(whole_site.with_name("results.json")).rows
     (output,) = next(row.outputs for row in rows if (row.op, row.case, row.device) == ("MatMul", case, "cpu"))
     assert output in page
-    assert all(said in page for said in ("Python Ran and passed", "C# Not run in these", "C++/CLI Not compiled"))
+    for said in ("Python, eagerly Ran and passed", "C#[\\w, ]* Not run in these", "C../CLI[\\w, ]* Not compiled"):
+        assert re.search(said, page)
 
 
 def test_support_is_told_by_dtype_and_device(whole_site):

@@ -47,6 +47,9 @@ def _language_files(target, programs):
     yield "signatures.txt", _sections({op.name: target.signature(op) for op in ops})
     yield "pages.txt", _sections({op.name: f"{target.page_title(op)}\n\n{target.page_body(op)}" for op in ops})
     yield "examples.txt", _sections({name: target.example(program) for name, program in programs.items()})
+    eager = {name: target.eager_example(program) for name, program in programs.items() if program.can_run_eagerly}
+    if any(eager.values()):
+        yield "eager-examples.txt", _sections(eager)
     yield from ((f"project/{path}", text) for path, text in target.project() if not _is_copied(path))
 
 

@@ -81,7 +81,7 @@ class PythonTestee(Testee):
             feeds=request.encoded_feeds(),
             more_feeds=[],
             is_run=program.is_run,
-            is_eager=program.is_run and not program.needs,
+            is_eager=program.can_run_eagerly,
             has_state=any(map(_has_state, (program, *program.functions))),
         )
 

@@ -16,7 +16,13 @@ from opdoc.text.identifiers import unique_names
 FunctionOf = Callable[[Op], Function]
 
 _WIDTH = 96
-_RESERVED = {*keyword.kwlist, "tf", "ops", "graph", "session", "example", "print", "float", "complex"}
+_RESERVED = {*keyword.kwlist, "tf", "ops", "graph", "session", "config", "example", "print", "float", "complex"}
+# In every language an example's session has graph rewriting off, so that the op's own kernel is what runs.
+_SESSION = """\
+config = tf.compat.v1.ConfigProto()
+config.graph_options.rewrite_options.disable_meta_optimizer = True
+config.graph_options.optimizer_options.opt_level = tf.compat.v1.OptimizerOptions.L0
+with tf.Graph().as_default(), tf.compat.v1.Session(config=config) as session:"""
 # What TensorFlow makes of a plain Python value when nothing else decides.
 _INFERRED_DTYPES = (DType.int32, DType.float32, DType.bool, DType.string)
 
@@ -46,9 +52,7 @@ def render_example(function_of: FunctionOf, program: Program) -> str:
     elif program.needs == "graph":
         others = "".join(f", {target}" for target in targets(function_of, program))
         run = f"print(*session.run([[{results}]{others}])[0])" if others else f"print(*session.run([{results}]))"
-        main = (
-            f"with tf.Graph().as_default(), tf.compat.v1.Session() as session:\n{_indent(inputs + source.body + run)}"
-        )
+        main = f"{_SESSION}\n{_indent(inputs + source.body + run)}"
     else:
         main = f"{inputs}{source.body}{results and f'print({results})'}".rstrip()
     return "\n\n".join(filter(None, ("\n".join(["import tensorflow as tf", *imports]), source.functions, main)))

@@ -1,6 +1,7 @@
 """Python's signatures, module and project."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -78,6 +79,12 @@ class Python(Language):
         return "\n".join([self.signature(op), "", *lines]).rstrip()
 
     def example(self, program: Program) -> str:
+        return self._example(replace(program, needs=program.needs or "graph"))
+
+    def eager_example(self, program: Program) -> str:
+        return self._example(program)
+
+    def _example(self, program: Program) -> str:
         from opdoc.languages.python.example import render_example  # Only now, to keep `show` quick.
 
         return render_example(self.function, program)
