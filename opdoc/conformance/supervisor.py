@@ -64,6 +64,7 @@ class _Process:
 
     _process: subprocess.Popen[bytes]
     _is_ready: bool
+    _tree: list[psutil.Process]
 
     def __init__(self, launch: Launch, limits: Limits) -> None:
         self._launch = launch
@@ -83,7 +84,7 @@ class _Process:
             greeting = self._wait(_START_TIMEOUT, memory=None)
             if isinstance(greeting, NoReply):
                 raise OpdocError(f"{self._launch.command[0]} did not start: {greeting.reason}")
-            self._is_ready = True
+            self._is_ready, self._tree = True, []
         empty_folder(self._scratch)
         os.truncate(self._log, 0)
         self._send(request)
@@ -146,13 +147,18 @@ class _Process:
         process = psutil.Process(self._process.pid)
         return [process, *process.children(recursive=True)]
 
+    def _watched(self) -> list[psutil.Process]:
+        """Listing a process's children reads all of the system's, so it is done once for each start."""
+        self._tree = self._tree or self._process_tree()
+        return self._tree
+
     def _wait(self, timeout: float, memory: int | None) -> bytes | NoReply:
         deadline = time.monotonic() + timeout
         while time.monotonic() < deadline:
             with contextlib.suppress(queue.Empty):
                 return self._replies.get(timeout=_WATCH_INTERVAL) or self._after_exit()
             with contextlib.suppress(psutil.Error):
-                if memory and max(process.memory_info().rss for process in self._process_tree()) > memory * MEGABYTE:
+                if memory and max(process.memory_info().rss for process in self._watched()) > memory * MEGABYTE:
                     self._kill()
                     return NoReply("crashed", f"stopped at the memory cap of {memory} MB")
         self._kill()

@@ -82,7 +82,9 @@ class PythonTestee(Testee):
             more_feeds=[],
             is_run=program.is_run,
             is_eager=program.can_run_eagerly,
-            has_state=any(map(_has_state, (program, *program.functions))),
+            # A session has resources of its own.
+            has_state=(program.can_run_eagerly or step != "graph")
+            and any(map(_has_state, (program, *program.functions))),
         )
 
 

@@ -27,6 +27,8 @@ from opdoc.registry import Registry
 from opdoc.registry.kernels import kernels_for
 
 _PATIENCE = 3  # Seconds for a spoiled input.
+# oneDNN's own allocator would retry a huge size for ten seconds.
+_EXPENDABLE_ENVIRONMENT = {PATIENCE_VARIABLE: str(_PATIENCE), "TF_ONEDNN_USE_SYSTEM_ALLOCATOR": "1"}
 
 
 class ThoroughRunner:
@@ -117,7 +119,7 @@ class ThoroughRunner:
             if testee is None:
                 with self._starting:
                     limits = replace(self._limits, workers=1, timeout=min(self._limits.timeout, 3 * _PATIENCE))
-                    testee = self._start(limits, {PATIENCE_VARIABLE: str(_PATIENCE)})
+                    testee = self._start(limits, _EXPENDABLE_ENVIRONMENT)
             yield testee
         finally:
             self._expendable.put(testee)
