@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from opdoc.cases.generated.sample import Sample, widened
-from opdoc.cases.generated.values import is_inexact, limits
+from opdoc.cases.generated.values import flushed, is_inexact, limits
 from opdoc.cases.kit import Array, CaseError, Partial, Refused, array, wide
 from opdoc.cases.kit.arrays import as_dtype
 from opdoc.model import DType
@@ -73,15 +73,7 @@ class Expectation:
         return list(self._compare(others, self._seen(outputs), outputs, looseness, is_second_run=True))
 
     def with_subnormals_flushed(self) -> "Expectation":
-        def flushed(name: str, value: Any) -> Any:
-            if isinstance(value, list):
-                return [flushed(name, item) for item in value]
-            if not isinstance(value, np.ndarray) or not as_dtype(value.dtype).is_floating:
-                return widened(name, value)
-            tiny = float(limits(DType.float32 if value.itemsize < 8 else DType.float64).tiny)
-            return np.where(abs(wide(value)) < tiny, np.copysign(0, wide(value)), wide(value))
-
-        return Expectation(self._sample, flushed)
+        return Expectation(self._sample, lambda name, value: widened(name, _mapped(flushed, value)))
 
     def _seen(self, outputs: Sequence[Array]) -> Sequence[Array]:
         if not self._spec.observe:

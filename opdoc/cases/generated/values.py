@@ -25,6 +25,14 @@ def limits(dtype: DType) -> Any:
     return (ml_dtypes.finfo if is_inexact(dtype) else ml_dtypes.iinfo)(numpy_dtype(dtype))
 
 
+def flushed(values: Array) -> Array:
+    """With each subnormal part as zero. float16 is widened before any arithmetic, and so keeps its own."""
+    if values.dtype.kind == "c":
+        return flushed(values.ravel().view(values.real.dtype)).view(values.dtype).reshape(values.shape)
+    tiny = float(limits(DType.float32 if values.itemsize < 8 else DType.float64).tiny)
+    return np.where(abs(wide(values)) < tiny, np.copysign(0, wide(values)), wide(values)).astype(values.dtype)
+
+
 def bounds(tensor: Tensor, dtype: DType) -> tuple[float, float]:
     reach = 4 if is_inexact(dtype) else 9
     high = max(reach, (tensor.low or 0) + 1) if tensor.high is None else tensor.high

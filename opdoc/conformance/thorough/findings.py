@@ -226,7 +226,8 @@ def _marked_inputs(sample: Sample, name: str) -> Any:
     for _, values in sample.tensors.values():
         if is_inexact(dtype := as_dtype(values.dtype)):
             numbers = wide(values)
-            is_subnormal = (numbers != 0) & (abs(numbers) < float(limits(dtype).tiny))
+            parts = np.abs([numbers.real, numbers.imag])
+            is_subnormal = ((parts != 0) & (parts < float(limits(dtype).tiny))).any(axis=0)
             marks = {"nan_input": np.isnan(numbers), "infinite_input": np.isinf(numbers)}.get(name, is_subnormal)
             found = found | (marks if sample.spec.elementwise else marks.any())
     return found

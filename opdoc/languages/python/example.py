@@ -192,6 +192,8 @@ def _literal(value: Any) -> str:
             return f"tf.{value.name}" if value.is_ordinary else f'tf.as_dtype("{value.name}")'
         case Shape():
             return repr(None if value.dims is None else [None if size < 0 else size for size in value.dims])
+        case TensorValue(dtype=DType.uint64):  # From a list, that function goes through float64.
+            return f"tf.make_tensor_proto({constant(value)})"
         case TensorValue():
             return constant(value, "tf.make_tensor_proto")
         case Program():
