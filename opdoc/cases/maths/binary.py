@@ -1,20 +1,10 @@
 """Arithmetic, comparisons and logic on pairs of elements."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from opdoc.cases.kit import Array, Builder, case, wide
-
-Binary = Callable[[Array, Array], Array]
-
-
-def _truncated_quotient(x: Array, y: Array) -> Array:
-    return np.asarray(x / y if x.dtype.kind == "c" else np.trunc(x / y))
-
-
-def _quotient(x: Array, y: Array) -> Array:
-    return _truncated_quotient(x, y) if x.dtype.kind in "iu" else x / y
+from opdoc.cases.kit import Builder, case, wide
+from opdoc.cases.maths import formulas
+from opdoc.cases.maths.formulas import Binary
 
 
 @case(
@@ -24,7 +14,7 @@ def _quotient(x: Array, y: Array) -> Array:
         "Maximum": np.maximum,
         "Minimum": np.minimum,
         "Mul": np.multiply,
-        "SquaredDifference": lambda x, y: (x - y) * np.conj(x - y),
+        "SquaredDifference": formulas.squared_difference,
         "Sub": np.subtract,
     },
     dtype="float32",
@@ -41,12 +31,12 @@ def shapes_that_do_not_broadcast(g: Builder) -> None:
 
 @case(
     {
-        "Div": _quotient,
+        "Div": formulas.quotient,
         "FloorDiv": np.floor_divide,
         "FloorMod": np.mod,
         "Mod": np.fmod,
-        "RealDiv": _quotient,
-        "TruncateDiv": _truncated_quotient,
+        "RealDiv": formulas.quotient,
+        "TruncateDiv": formulas.truncated_quotient,
         "TruncateMod": np.fmod,
     },
     dtype="float32",
@@ -64,15 +54,13 @@ def integer_by_zero(g: Builder) -> None:
     g.fetch(g.op(g.array([6, 1], "int32"), g.array([3, 0], "int32")))
 
 
-@case({"DivNoNan": np.divide, "MulNoNan": np.multiply}, dtype="float32")
+@case(formulas.UNLESS_Y_IS_ZERO, dtype="float32")
 def zero_where_y_is_zero(g: Builder, reference: Binary) -> None:
     x, y = g.array([3, -1.5, np.inf, 0]), g.array([2, 4, 0, 0])
     g.expect(g.op(x, y), np.where(y == 0, 0, reference(wide(x), wide(y))))
 
 
-@case(
-    {"Xdivy": np.divide, "Xlog1py": lambda x, y: x * np.log1p(y), "Xlogy": lambda x, y: x * np.log(y)}, dtype="float32"
-)
+@case(formulas.UNLESS_X_IS_ZERO, dtype="float32")
 def zero_where_x_is_zero(g: Builder, reference: Binary) -> None:
     x, y = g.array([3, -1.5, 0, 0]), g.array([2, 0.5, 0, -1])
     g.expect(g.op(x, y), np.where(x == 0, 0, reference(wide(x), wide(y))))
@@ -120,17 +108,7 @@ def rewritten_by_the_session(g: Builder) -> None:
     g.expect(g.AccumulateNV2(inputs, shape=[3]), sum(map(wide, inputs)))
 
 
-@case(
-    {
-        "Equal": np.equal,
-        "Greater": np.greater,
-        "GreaterEqual": np.greater_equal,
-        "Less": np.less,
-        "LessEqual": np.less_equal,
-        "NotEqual": np.not_equal,
-    },
-    dtype="float32",
-)
+@case(formulas.COMPARISONS | formulas.EQUALITIES, dtype="float32")
 def below_at_and_above(g: Builder, reference: Binary) -> None:
     x = g.sample(3)
     x = x[np.argsort(wide(x))]
@@ -149,19 +127,19 @@ def within_a_tolerance(g: Builder) -> None:
     g.expect(g.ApproximateEqual(x, y, tolerance=2), [True, True, False])
 
 
-@case({"LogicalAnd": np.logical_and, "LogicalOr": np.logical_or})
+@case(formulas.LOGIC)
 def truth_table(g: Builder, reference: Binary) -> None:
     x, y = np.array([False, False, True, True]), np.array([False, True, False, True])
     g.expect(g.op(x, y), reference(x, y))
 
 
-@case({"BitwiseAnd": np.bitwise_and, "BitwiseOr": np.bitwise_or, "BitwiseXor": np.bitwise_xor}, dtype="int32")
+@case(formulas.BITWISE, dtype="int32")
 def bit_by_bit(g: Builder, reference: Binary) -> None:
     x, y = g.array([0b1100, 5, -1]), g.array([0b1010, 3, 14])
     g.expect(g.op(x, y), reference(x, y))
 
 
-@case({"LeftShift": np.left_shift, "RightShift": np.right_shift}, dtype="int32")
+@case(formulas.SHIFTS, dtype="int32")
 def by_a_few_bits(g: Builder, reference: Binary) -> None:
     x, y = g.array([5, 12, -20]), g.array([0, 3, 2])
     g.expect(g.op(x, y), reference(x, y))

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.cases.kit import Array, Builder, case, wide
+from opdoc.cases.kit import Builder, case, wide
+from opdoc.cases.maths.orderings import largest
 
 Reduction = Callable[..., Any]
 
@@ -81,15 +82,10 @@ def exclusive_from_the_end(g: Builder, step: np.ufunc) -> None:
     g.expect(g.Slice(g.op(x, 0, exclusive=True, reverse=True), [0], [3]), expected)
 
 
-def _largest(x: Array, k: int) -> tuple[Array, Array]:
-    order = np.argsort(-wide(x).astype(float), axis=-1, kind="stable")[..., :k]
-    return np.take_along_axis(x, order, -1), order
-
-
 @case("TopKV2", dtype="float32")
 def two_largest_of_each_row(g: Builder) -> None:
     x = g.sample(2, 4)
-    g.expect(g.TopKV2(x, 2), _largest(x, 2))
+    g.expect(g.TopKV2(x, 2), largest(x, 2))
 
 
 @case("TopKV2")
@@ -106,7 +102,7 @@ def more_than_there_are(g: Builder) -> None:
 @case("ApproxTopK", dtype="float32")
 def exact_on_a_short_row(g: Builder) -> None:
     x = g.sample(2, 4)
-    g.expect(g.ApproxTopK(x, k=2), _largest(x, 2))
+    g.expect(g.ApproxTopK(x, k=2), largest(x, 2))
 
 
 @case("ApproxTopK", needs="xla")

@@ -1,25 +1,12 @@
 """Functions of one number, applied to each element, and their gradients."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
-from opdoc.cases.kit import Array, Builder, case, wide
-
-Unary = Callable[[Array], Array]
-
-
-def _sigmoid(x: Array) -> Array:
-    return np.asarray(1 / (1 + np.exp(-x)))
-
-
-def _each_part(function: Unary) -> Unary:
-    return lambda x: function(x.real) + 1j * function(x.imag) if x.dtype.kind == "c" else function(x)
-
-
-def _reciprocal(x: Array) -> Array:
-    return np.trunc(1 / x) if x.dtype.kind in "iu" else 1 / x
+from opdoc.cases.kit import Builder, case, wide
+from opdoc.cases.maths import formulas
+from opdoc.cases.maths.formulas import Unary
 
 
 @case(
@@ -36,7 +23,7 @@ def _reciprocal(x: Array) -> Array:
         "Expm1": np.expm1,
         "Floor": np.floor,
         "Neg": np.negative,
-        "Sigmoid": _sigmoid,
+        "Sigmoid": formulas.sigmoid,
         "Sin": np.sin,
         "Sinh": np.sinh,
         "Square": np.square,
@@ -72,22 +59,22 @@ def from_one_upwards(g: Builder) -> None:
 @case("Inv", "Reciprocal", dtype="float32")
 def one_over_each(g: Builder) -> None:
     x = g.array([1, -1, 2, -5]) if g.type.is_integer else g.sample(4, low=0.25)
-    g.expect(g.op(x), _reciprocal(wide(x)))
+    g.expect(g.op(x), formulas.quotient(np.ones_like(wide(x)), wide(x)))
 
 
 @case("Rint", "Round", dtype="float32")
 def halves_go_to_even(g: Builder) -> None:
     x = g.array([-1.5, -0.75, 0.5, 1.5, 2.5, 2.75])
-    g.expect(g.op(x), _each_part(np.rint)(wide(x)))
+    g.expect(g.op(x), formulas.rounded_to_even(wide(x)))
 
 
 @case("Sign", dtype="float32")
 def of_each_sign_and_zero(g: Builder) -> None:
     x = g.array([-3, 0, 2, 3 - 4j] if g.type.is_complex else [-3, 0, 2])
-    g.expect(g.Sign(x), np.nan_to_num(wide(x) / np.abs(wide(x))))
+    g.expect(g.Sign(x), formulas.sign(wide(x)))
 
 
-@case({"IsFinite": np.isfinite, "IsInf": np.isinf, "IsNan": np.isnan}, dtype="float32")
+@case(formulas.CLASSIFIERS, dtype="float32")
 def of_special_values(g: Builder, reference: Unary) -> None:
     x = g.array([1.5, np.inf, -np.inf, np.nan, 0])
     g.expect(g.op(x), reference(wide(x)))
@@ -98,25 +85,13 @@ def at_the_edges_of_the_domain(g: Builder, expected: list[float]) -> None:
     g.expect(g.op(g.array([0, -1, np.inf])), expected)
 
 
-# The derivative of each function, in terms of the function's result y. A complex gradient needs its conjugate, which
-# SigmoidGrad and TanhGrad leave to their caller.
-@case(
-    {
-        "InvGrad": lambda y: -np.conj(y**2),
-        "ReciprocalGrad": lambda y: -np.conj(y**2),
-        "RsqrtGrad": lambda y: -np.conj(y**3) / 2,
-        "SigmoidGrad": lambda y: y * (1 - y),
-        "SqrtGrad": lambda y: 1 / np.conj(2 * y),
-        "TanhGrad": lambda y: 1 - y**2,
-    },
-    dtype="float32",
-)
+@case(formulas.DERIVATIVES, dtype="float32")
 def from_the_forward_result(g: Builder, derivative: Unary) -> None:
     y, dy = g.sample(4, low=0.1, high=0.9), g.sample(4)
     g.expect(g.op(y, dy), wide(dy) * derivative(wide(y)))
 
 
-@case({"Angle": np.angle, "ComplexAbs": np.abs, "Imag": np.imag, "Real": np.real}, dtype="complex64")
+@case(formulas.PARTS, dtype="complex64")
 def of_complex_numbers(g: Builder, reference: Unary) -> None:
     x = g.sample(3)
     g.expect(g.op(x, Tout=x.real.dtype), reference(wide(x)))
@@ -178,7 +153,7 @@ def flips_every_bit(g: Builder) -> None:
 @case("PopulationCount", dtype="int32")
 def counts_set_bits(g: Builder) -> None:
     x = g.array([0, 1, 7, 100, -1])
-    g.expect(g.PopulationCount(x), [(int(n) % 2 ** (8 * x.itemsize)).bit_count() for n in x])
+    g.expect(g.PopulationCount(x), formulas.bits_set(x, g.type.bits))
 
 
 @case("LogicalNot")
