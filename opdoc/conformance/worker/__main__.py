@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import importlib
 import json
 import os
 import queue
@@ -61,6 +62,8 @@ def main() -> None:
     from opdoc.conformance.worker.steps import run_job
     from opdoc.conformance.worker.tpu import initialise
 
+    if PATIENCE_VARIABLE in os.environ:  # Filling a cold cache can take longer than a job is given.
+        dir(importlib.import_module("opdoc.ops"))
     # Resetting the eager context collects garbage, and would walk all that was just imported each time.
     gc.freeze()
     gc.enable()
