@@ -34,11 +34,12 @@ def _specs(rank: int, suffix: str) -> None:
     def to_real(input: Array, fft_length: list[int]) -> Array:
         return np.fft.irfftn(input, fft_length, axes)
 
-    signal = {"input": Tensor("batch dims"), "dims": Dims(rank, rank, Size(low=1))}
+    longest = {1: None, 2: 1031, 3: 12}[rank]
+    signal = {"input": Tensor("batch dims"), "dims": Dims(rank, rank, Size(1, longest))}
     spec(
         f"FFT{suffix}",
         f"IFFT{suffix}",
-        domain=signal | {"dims": Dims(rank, rank)},
+        domain=signal | {"dims": Dims(rank, rank, Size(0, longest))},
         reference=transform,
         accuracy="largest",
     )
