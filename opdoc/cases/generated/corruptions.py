@@ -1,111 +1,222 @@
 """The class `invalid`: a sound program with one thing spoiled in the call of the op under test."""
 
-import math
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from opdoc.cases.generated.wrong import RESHAPES, Change, misshapen, wrong_attrs, wrong_dtype, wrong_values
 from opdoc.cases.kit import Array, array
 from opdoc.cases.kit.arrays import to_value
-from opdoc.model import Attr, AttrKind, DType, Shape, TensorValue
+from opdoc.model import AttrKind, DType, Op, Shape, TensorValue
 from opdoc.model.program import Input, Node, Operand, Output, Program
 
-_NEGATIVE, _OUT_OF_RANGE = -7, 1000
-_HUGE = {DType.int32: 2**31 - 1, DType.int64: 2**62 + 1}
+_VARIABLE_MAKERS = {"AssignVariableOp": "VarHandleOp", "Assign": "VariableV2"}
+_OF_VARIABLES = {*_VARIABLE_MAKERS, *_VARIABLE_MAKERS.values(), "ReadVariableOp"}
+# Hundreds of ops have these, and share the code that reads them.
+_COMMON_ATTRS = ("output_shapes", "memory_limit", "timeout_ms")
+_FOR_INFERENCE = ("is a scalar", "is empty", "is negative", "is zero", "is out of range")
+
+Place = tuple[int, int]  # Of an operand: the input's position, and the position in its list.
 
 
-def corruptions(program: Program, op_name: str) -> Iterator[tuple[str, Program]]:
-    """What was spoiled, in words, and the program. Some of these are valid after all, and are then simply run."""
-    node = next((node for node in program.nodes if node.op.name == op_name), None)
-    if node is None:
-        return
-    gives_data = bool(node.outputs) and not any(output.dtype.is_handle for output in node.outputs)
-    if gives_data:
-        program = _up_to(program, node)
-    # A count of threads, a size of a buffer or a time to wait may rightly be huge, and then takes for ever.
-    may_be_huge = not any(_is_lasting(other) for other in program.nodes)
-    emptied = node
-    for position, arg in enumerate(node.op.inputs):
-        given = node.inputs[position]
-        first = next(iter(given), None) if isinstance(given, tuple) else given
-        tensor = first.value if isinstance(first, Input) else first
-        if isinstance(tensor, TensorValue):
-            values = array(tensor.elements, tensor.dtype).reshape(tensor.shape)
-            for words, spoiled in _spoiled_tensors(values, tensor.dtype, may_be_huge):
-                yield f"{arg.name} {words}", _with_node(program, _with_input(node, position, spoiled))
-            if isinstance(first, Input) and values.ndim:
-                emptied = _with_input(emptied, position, values[:0])
-    if emptied is not node:
-        yield "every tensor is empty", _with_node(program, emptied)
-    counts_outputs = {name for arg in node.op.outputs for name in arg.attr_names}
-    for attr in (*node.op.signature.required, *node.op.signature.optional):
-        if attr.kind is AttrKind.INT and attr.name not in counts_outputs and "seed" not in attr.name:
-            for words, value in _spoiled_attrs(attr, node.attrs.get(attr.name, attr.default), may_be_huge):
-                yield f"{attr.name} {words}", _with_node(program, replace(node, attrs={**node.attrs, attr.name: value}))
+@dataclass(frozen=True)
+class Corruption:
+    """Some of these are valid after all, and are then simply run."""
+
+    parameter: str
+    words: str  # What is wrong with it.
+    change: Change
+    program: Program
+    is_fed: bool = False  # Only inputs that are fed differ from the sound program's.
+    # The op's tensors, if nothing else differs. `Sound.opened` takes them.
+    feeds: Mapping[str, Array] | None = None
+
+    def __str__(self) -> str:
+        return f"{self.parameter} {self.words}"
+
+    @property
+    def may_upset_inference(self) -> bool:
+        """Shape functions see no values that are fed, and their faults are with scalars, constants and attrs."""
+        return self.words in (_FOR_INFERENCE[:1] if self.is_fed else _FOR_INFERENCE)
 
 
-def _is_lasting(node: Node) -> bool:
-    return "Dataset" in node.op.name or (node.op.is_stateful and "capacity" in node.op.attrs_by_name)
+class Sound:
+    """A program that works, and the first call in it of the op under test."""
+
+    def __init__(self, program: Program, node: Node, ops: Mapping[str, Op]) -> None:
+        self._node, self._ops = node, ops
+        gives_data = bool(node.outputs) and not any(output.dtype.is_handle for output in node.outputs)
+        self.program = _up_to(program, node) if gives_data else program
+        # For any other op a text may name a file or a host, and so is never changed.
+        self._is_pure = gives_data and not node.op.is_stateful and not any(x.dtype.is_handle for x in node.operands)
+        self._operands = {
+            (position, item): operand
+            for position, given in enumerate(node.inputs)
+            for item, operand in enumerate(given if isinstance(given, tuple) else [given])
+        }
+        self._tensors = {
+            place: values for place, operand in self._operands.items() if (values := _values(operand)) is not None
+        }
+
+    @property
+    def opened(self) -> Program | None:
+        """With the op's tensors left to be fed, in any shape. None if one run would leave its mark on the next."""
+        others = (node for graph in (self.program, *self.program.functions) for node in graph.nodes)
+        uses_variables = any(node.op.name in _VARIABLE_MAKERS for node in self.program.nodes)
+        for node in (node for node in others if node.op.name not in _OF_VARIABLES):
+            if node.op.is_stateful and not (node is self._node and (uses_variables or not _has_handles(node))):
+                return None
+        inputs = {place: Input(_name(place), self._operands[place].dtype, Shape(None)) for place in self._tensors}
+        return _with_nodes(self.program, _with_operands(self._node, inputs))
+
+    def corruptions(self) -> Iterator[Corruption]:
+        yield from self._of_tensors()
+        yield from self._of_all_tensors()
+        yield from self._of_lists()
+        yield from self._of_results()
+        yield from self._of_variables()
+        yield from self._of_attrs()
+
+    def _parameter(self, place: Place) -> str:
+        arg = self._node.op.inputs[place[0]]
+        return f"{arg.name}[{place[1]}]" if arg.is_list else arg.name
+
+    def _ends_of_lists(self) -> Iterator[Place]:
+        """Kernels tend to check a list's first item, and trust the rest."""
+        return (place for place in self._operands if not place[1] or (place[0], place[1] + 1) not in self._operands)
+
+    def _of_tensors(self) -> Iterator[Corruption]:
+        for place in (place for place in self._ends_of_lists() if place in self._tensors):
+            values, dtype = self._tensors[place], self._operands[place].dtype
+            for words, change, spoiled in (*misshapen(values, dtype), *wrong_values(values, dtype, self._is_pure)):
+                if spoiled.shape != values.shape or not np.array_equal(spoiled, values):
+                    yield self._with_tensors(self._parameter(place), words, change, {place: spoiled})
+
+    def _of_all_tensors(self) -> Iterator[Corruption]:
+        """These get past the checks that inputs fit each other."""
+        fed = {place: values for place, values in self._tensors.items() if isinstance(self._operands[place], Input)}
+        shaped = {place: values for place, values in fed.items() if values.ndim and values.size}
+        for words, reshape in RESHAPES.items() if len(shaped) > 1 else ():
+            yield self._with_tensors("every tensor", words, "form", {at: reshape(x) for at, x in shaped.items()})
+
+    def _with_tensors(self, parameter: str, words: str, change: Change, new: Mapping[Place, Array]) -> Corruption:
+        typed = {place: array(values, self._operands[place].dtype) for place, values in new.items()}
+        operands = {
+            place: _like(self._operands[place], self._parameter(place), values) for place, values in typed.items()
+        }
+        return Corruption(
+            *(parameter, words, change, _with_nodes(self.program, _with_operands(self._node, operands))),
+            is_fed=all(isinstance(operand, Input) for operand in operands.values()),
+            feeds={_name(place): values for place, values in (self._tensors | typed).items()},
+        )
+
+    def _of_lists(self) -> Iterator[Corruption]:
+        node = self._node
+        for position, (arg, given) in enumerate(zip(node.op.inputs, node.inputs, strict=True)):
+            if isinstance(given, tuple) and given and not self._shapes_outputs(arg.number_attr, arg.type_list_attr):
+                for words, items in ("lacks an item", given[:-1]), ("has an item more", (*given, given[-1])):
+                    changed = replace(node, inputs=(*node.inputs[:position], items, *node.inputs[position + 1 :]))
+                    yield Corruption(arg.name, words, "size", _with_nodes(self.program, changed))
+
+    def _of_results(self) -> Iterator[Corruption]:
+        """What another op gave, such as a tensor list or a sparse matrix, is stacked twice or not at all."""
+        nodes = self.program.nodes
+        at = nodes.index(self._node)
+        for place in self._ends_of_lists():
+            operand, arg = self._operands[place], self._node.op.inputs[place[0]]
+            if isinstance(operand, Output) and operand.dtype is not DType.resource and not arg.is_ref:
+                if "dataset" in arg.name:  # One function checks these for every op.
+                    continue
+                pair = self._made("Pack", operand.dtype, (operand, operand))
+                no_indices, axis = TensorValue(DType.int32, (0,), ()), TensorValue(DType.int32, (), (0,))
+                none = self._made("GatherV2", operand.dtype, pair.outputs[0], no_indices, axis)
+                for words, added in ("has an axis more", [pair]), ("is empty", [pair, none]):
+                    longer = replace(self.program, nodes=(*nodes[:at], *added, *nodes[at:]))
+                    changed = _with_operands(self._node, {place: added[-1].outputs[0]})
+                    yield Corruption(self._parameter(place), words, "form", _with_nodes(longer, changed))
+
+    def _made(self, op_name: str, dtype: DType, *inputs: Any) -> Node:
+        op, name = self._ops[op_name], f"bad_{op_name.lower()}"
+        return Node(name, op, inputs, {}, (Output(name, op.outputs[0].name, None, 0, dtype),))
+
+    def _of_variables(self) -> Iterator[Corruption]:
+        nodes = {node.name: node for node in self.program.nodes}
+        for place, operand in self._operands.items():
+            if not isinstance(operand, Output):
+                continue
+            assigns = (node for node in nodes.values() if node.op.name in _VARIABLE_MAKERS and node is not self._node)
+            assign = next((node for node in assigns if operand in (node.inputs[0], *node.outputs)), None)
+            if assign is None or (values := _values(assign.operands[1])) is None or not values.size:
+                continue
+            handle = assign.operands[0]
+            if not isinstance(handle, Output) or nodes[handle.node].op.name != _VARIABLE_MAKERS[assign.op.name]:
+                continue
+            maker = nodes[handle.node]
+            spoiled = {"holds nothing": RESHAPES["is empty"](np.atleast_1d(values))}
+            spoiled |= {"holds a scalar": RESHAPES["is a scalar"](values)} if values.ndim else {}
+            if operand.dtype is DType.resource and values.dtype != object and place == (0, 0):
+                spoiled["holds another dtype"] = np.ones(values.shape, "int64" if values.dtype == "int8" else "int8")
+            for words, new in spoiled.items():
+                value = to_value(new)
+                declared = replace(maker, attrs={**maker.attrs, "shape": Shape(new.shape), "dtype": value.dtype})
+                changed = _with_operands(assign, {(1, 0): _like(assign.operands[1], maker.name, new)})
+                yield Corruption(self._parameter(place), words, "size", _with_nodes(self.program, declared, changed))
+
+    def _of_attrs(self) -> Iterator[Corruption]:
+        node = self._node
+        for attr in (*node.op.signature.required, *node.op.signature.optional):
+            value = node.attrs.get(attr.name, attr.default)
+            if attr.kind is AttrKind.TYPE:
+                spoiled = wrong_dtype(attr, value) if any(x.dtype.is_handle for x in node.operands) else iter(())
+            elif self._shapes_outputs(attr.name) or "seed" in attr.name or attr.name in _COMMON_ATTRS:
+                continue
+            else:
+                spoiled = wrong_attrs(attr, value, self._is_pure)
+            for words, change, new in spoiled:
+                if new != value:
+                    changed = replace(node, attrs={**node.attrs, attr.name: new})
+                    yield Corruption(attr.name, words, change, _with_nodes(self.program, changed))
+
+    def _shapes_outputs(self, *attr_names: str) -> bool:
+        return any(name in arg.attr_names for arg in self._node.op.outputs for name in attr_names)
 
 
-def _spoiled_tensors(values: Array, dtype: DType, may_be_huge: bool) -> Iterator[tuple[str, Array]]:
-    if not values.size:
-        yield "is not empty", array(np.full([size or 1 for size in values.shape], _one(dtype), object), dtype)
-        return
-    yield "has an axis more", np.stack([values, values], axis=-1).view(values.dtype)
-    yield "is empty", values[..., :0] if values.ndim else values.reshape(1)[:0]
-    if values.ndim:
-        yield "is a scalar", values.ravel()[:1].reshape(())
-        yield "is longer", np.resize(values, (len(values) + 1, *values.shape[1:]))
-        yield "has rank 9", values.reshape((1,) * (9 - values.ndim) + values.shape)
-    if values.ndim > 1:
-        yield "has an axis fewer", values[0]
-        yield "is narrower", values[..., :-1]
-    if dtype in _HUGE:
-        yield "is negative", np.full_like(values, _NEGATIVE)
-        yield "is zero", np.zeros_like(values)
-        if may_be_huge:
-            last = values.copy()
-            last.flat[-1] = _OUT_OF_RANGE
-            yield "is out of range", last
-            yield "is huge", np.full_like(values, _HUGE[dtype])
-    elif dtype.is_floating and values.size <= 2:  # More likely a setting than data.
-        yield "is negative", np.full_like(values, _NEGATIVE)
-        yield "is NaN", np.full_like(values, math.nan)
+def _values(operand: Operand) -> Array | None:
+    tensor = operand.value if isinstance(operand, Input) else operand
+    return array(tensor.elements, tensor.dtype).reshape(tensor.shape) if isinstance(tensor, TensorValue) else None
 
 
-def _one(dtype: DType) -> object:
-    return b"a" if dtype is DType.string else 1
+def _has_handles(node: Node) -> bool:
+    has_refs = any(arg.is_ref for arg in (*node.op.inputs, *node.op.outputs))
+    return has_refs or not node.outputs or any(each.dtype.is_handle for each in (*node.operands, *node.outputs))
 
 
-def _spoiled_attrs(attr: Attr, value: Any, may_be_huge: bool) -> Iterator[tuple[str, Any]]:
-    numbers = {"is negative": _NEGATIVE, "is zero": 0} | ({"is huge": _HUGE[DType.int32]} if may_be_huge else {})
-    if not attr.is_list:
-        allowed = {words: number for words, number in numbers.items() if number >= (attr.minimum or -math.inf)}
-        yield from ((words, number) for words, number in allowed.items() if number != value)
-    elif value:
-        yield "is shorter", value[:-1]
-        # The ends of a list of four or five are for the batch and the channels, and are checked first.
-        inner = range(1, len(value) - 1) if len(value) > 3 else range(len(value))
-        for words, number in numbers.items():
-            yield words, tuple(number if position in inner else item for position, item in enumerate(value))
+def _name(place: Place) -> str:
+    return "fed_{}_{}".format(*place)
 
 
-def _with_input(node: Node, position: int, values: Array) -> Node:
-    given = node.inputs[position]
-    old = given[0] if isinstance(given, tuple) else given
-    new: Operand = to_value(array(values, old.dtype))
-    if isinstance(old, Input):
-        assert isinstance(new, TensorValue)
-        new = Input(f"bad_{node.op.inputs[position].name.lower()}", old.dtype, Shape(new.shape), new)
-    changed = (new, *given[1:]) if isinstance(given, tuple) else new
-    return replace(node, inputs=(*node.inputs[:position], changed, *node.inputs[position + 1 :]))
+def _like(old: Operand, parameter: str, values: Array) -> Operand:
+    """Fed if `old` was, and otherwise a constant."""
+    new = to_value(values)
+    name = "bad_" + parameter.lower().replace("[", "_").removesuffix("]")
+    return Input(name, new.dtype, Shape(new.shape), new) if isinstance(old, Input) else new
 
 
-def _with_node(program: Program, changed: Node) -> Program:
-    nodes = tuple(changed if node.name == changed.name else node for node in program.nodes)
+def _with_operands(node: Node, new: Mapping[Place, Operand]) -> Node:
+    inputs = (
+        tuple(new.get((position, item), old) for item, old in enumerate(given))
+        if isinstance(given, tuple)
+        else new.get((position, 0), given)
+        for position, given in enumerate(node.inputs)
+    )
+    return replace(node, inputs=tuple(inputs))
+
+
+def _with_nodes(program: Program, *changed: Node) -> Program:
+    by_name = {node.name: node for node in changed}
+    nodes = tuple(by_name.get(node.name, node) for node in program.nodes)
     fed = {operand.name: operand for node in nodes for operand in node.operands if isinstance(operand, Input)}
     return replace(program, inputs=tuple(fed.values()), nodes=nodes)
 
@@ -117,4 +228,4 @@ def _up_to(program: Program, last: Node) -> Program:
         if node.name in needed:
             needed |= {*node.after, *(operand.node for operand in node.operands if isinstance(operand, Output))}
     nodes = tuple(node for node in program.nodes if node.name in needed)
-    return replace(program, nodes=nodes, outputs=last.outputs, targets=())
+    return _with_nodes(replace(program, nodes=nodes, outputs=last.outputs, targets=()))
