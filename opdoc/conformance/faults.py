@@ -68,6 +68,10 @@ class KnownFaults:
     def of_generated(self, op: str) -> list[Fault]:
         return [fault for fault in self.all if any(fnmatch.fnmatchcase(op, pattern) for pattern in fault.ops)]
 
+    def comes_and_goes(self, case_id: str) -> bool:
+        faults = self._by_written_op.get(case_id.partition("/")[0], ())
+        return any(fault.comes_and_goes and fault.covers(case_id) for fault in faults)
+
     def apply(self, result: Result) -> Result:
         """Turns a listed failure into `known-fault`, and a listed case that no longer fails into a failure."""
         faults = [

@@ -164,7 +164,10 @@ class Runner:
                 return not_sent(run.built)
             if reason := why_skipped(run.case, device):
                 return not_sent(NoReply("skipped", reason))
-            return self.testee_for(device).start(Request(run.built.program, device, case=run.case))
+            is_erratic = self._faults.comes_and_goes(run.case.id)
+            return self.testee_for(device).start(
+                Request(run.built.program, device, case=run.case, may_do_damage=is_erratic)
+            )
 
         for run, reply in self._replies(runs, start, f"{device.name}, python"):
             result = self._faults.apply(run.result(reply, device, "python"))

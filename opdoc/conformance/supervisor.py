@@ -48,13 +48,17 @@ class Pool:
         for process in self._processes:
             process.clean_up()
 
-    def submit(self, request: str) -> Future[Reply | NoReply]:
-        return self._threads.submit(self._ask, request)
+    def submit(self, request: str, *, may_do_damage: bool = False) -> Future[Reply | NoReply]:
+        """A request that may do damage is the last that its process answers."""
+        return self._threads.submit(self._ask, request, may_do_damage)
 
-    def _ask(self, request: str) -> Reply | NoReply:
+    def _ask(self, request: str, may_do_damage: bool) -> Reply | NoReply:
         process = self._idle.get()
         try:
-            return process.ask(request)
+            reply = process.ask(request)
+            if may_do_damage and isinstance(reply, Reply):
+                process.renew()
+            return reply
         finally:
             self._idle.put(process)
 
@@ -97,6 +101,16 @@ class _Process:
         except (ValueError, KeyError, TypeError) as error:
             self._kill()
             return NoReply("crashed", f"the testee's reply makes no sense: {error}")
+
+    def renew(self) -> None:
+        """Replaces only the child that does the work, where there is one, to spare loading TensorFlow again."""
+        with contextlib.suppress(psutil.Error):
+            if children := self._process_tree()[1:]:
+                children[0].kill()
+                if not isinstance(self._wait(self._limits.timeout, memory=None), NoReply):
+                    self._replace_child(-signal.SIGTERM)
+                    return
+        self._kill()
 
     def retire(self) -> None:
         """Ends it for good."""

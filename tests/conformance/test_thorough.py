@@ -3,7 +3,6 @@
 import re
 import shlex
 import sys
-import textwrap
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,6 +10,7 @@ import pytest
 
 from opdoc.conformance.results import read_results
 from opdoc.registry import installed_registry
+from tests.conformance.support import script_in
 from tests.support import blocks, opdoc, run
 
 pytestmark = pytest.mark.slow
@@ -30,10 +30,6 @@ def conform(folder, *options, status=0):
     done = opdoc("conform", *options, "--thorough", "-j1", "--json", "results.json", status=status, cwd=folder)
     rows = {(row.op, row.case, row.device): row for row in read_results(folder / "results.json").rows}
     return SimpleNamespace(rows=rows, stderr=done.stderr, stdout=done.stdout, folder=folder)
-
-
-def script_in(reason):
-    return textwrap.dedent(re.search(r"(?m)^    import .*(\n    .*)*", reason)[0])
 
 
 @pytest.fixture(scope="module")

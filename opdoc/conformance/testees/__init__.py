@@ -23,6 +23,7 @@ class Request:
     feeds: Mapping[str, Array] = field(default_factory=dict)  # A value for each of `program.open_inputs`, by name.
     case: Case | None = None  # The program's, if it is a written one. Only the TPU devices need it.
     is_only_eager: bool = False  # Only Python can be asked for this.
+    may_do_damage: bool = False  # To the process, without ending it. Python then replaces the process.
 
     def encoded_feeds(self) -> dict[str, TensorMessage]:
         feeds = {name: encode_tensor(values) for name, values in self.feeds.items()}

@@ -47,14 +47,14 @@ class PythonTestee(Testee):
         self._pool.close()
 
     def start(self, request: Request) -> Future[Reply | NoReply]:
-        return self.start_job(self.job(request, _step(request)))
+        return self._pool.submit(json.dumps(self.job(request, _step(request))), may_do_damage=request.may_do_damage)
 
     def ask_each(self, requests: Sequence[Request]) -> list[Reply | NoReply]:
         return self.ask_job_each(self.job(requests[0], _step(requests[0])), requests)
 
     def ask_job_each(self, job: Job, requests: Sequence[Request]) -> list[Reply | NoReply]:
         job["more_feeds"] = [request.encoded_feeds() for request in requests[1:]]
-        reply = self.start_job(job).result()
+        reply = self._pool.submit(json.dumps(job)).result()
         return [reply, *reply.more] if isinstance(reply, Reply) and reply.more else [reply] * len(requests)
 
     def another(self, limits: Limits, environment: Mapping[str, str]) -> "PythonTestee":
@@ -63,9 +63,6 @@ class PythonTestee(Testee):
         other._limits = limits
         other._launch = replace(self._launch, environment={**self._launch.environment, **environment})
         return other
-
-    def start_job(self, job: Job) -> Future[Reply | NoReply]:
-        return self._pool.submit(json.dumps(job))
 
     def job(self, request: Request, step: Step) -> Job:
         program = request.program

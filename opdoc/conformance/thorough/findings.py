@@ -143,18 +143,19 @@ def explained(finding: Finding, faults: Sequence[Fault]) -> Iterator[tuple[Fault
     """
     mismatch = finding.mismatch
     left = np.array(True) if mismatch is None or mismatch.wrong is None else mismatch.wrong
+    remark = ""
     for fault in (fault for fault in faults if _may_explain(fault, finding)):
         try:
             covered = left & _where(fault, finding, left.shape)
         except ConditionError as error:
-            yield None, replace(finding, complaint=f"{finding.complaint} (and in the known faults, {error})")
-            return
+            remark = f" (and in the known faults, {error})"
+            continue
         if covered.any():
             yield fault, _narrowed(finding, covered)
             left = left & ~covered
             if not left.any():
                 return
-    yield None, _narrowed(finding, left)
+    yield None, _narrowed(replace(finding, complaint=finding.complaint + remark), left)
 
 
 def _narrowed(finding: Finding, wrong: Array) -> Finding:

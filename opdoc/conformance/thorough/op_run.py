@@ -32,6 +32,7 @@ Expendable = Callable[[], AbstractContextManager[Testee]]  # Lends a testee that
 # Changes of shape to try while shrinking: a known fault needs only to be readable.
 _TRIES_IF_KNOWN, _TRIES_IF_NEW = 4, 20
 _MOST_SHRUNK = 8  # New findings for each op and device. More are nearly always the same fault in another dtype.
+_READABLE = 24  # Elements.
 _MOST_LISTED = 12
 
 
@@ -213,6 +214,8 @@ class OpRun:
                                 return part
             return None
 
+        if fault and _size(finding) <= _READABLE:
+            tries = 0
         is_costly = fault and finding.symptom in ("crashed", "timeout")
         if self.shrinks and isinstance(finding.subject, Sample) and not is_costly:
             finding = shrunk(finding, retry, tries)

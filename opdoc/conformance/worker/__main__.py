@@ -15,6 +15,7 @@ from pathlib import Path
 from opdoc.conformance.protocol import PATIENCE_VARIABLE, REPLY_PREFIX, RESTART, ReplyMessage
 
 _SUPERVISOR_HAS_GONE = 75  # An exit status that no op gives.
+_MOST_CPU_SECONDS = 1
 _MOST_FILE_BYTES = 64 * 2**20
 _SPARE_BYTES = (512 + 32 * (os.cpu_count() or 1)) * 2**20  # Each thread that a job starts takes a stack.
 
@@ -53,7 +54,9 @@ def _frugally() -> Iterator[None]:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_FSIZE, (_MOST_FILE_BYTES, _MOST_FILE_BYTES))
     signal.alarm(int(os.environ[PATIENCE_VARIABLE]))
+    signal.setitimer(signal.ITIMER_PROF, _MOST_CPU_SECONDS)
     yield
+    signal.setitimer(signal.ITIMER_PROF, 0)
     signal.alarm(0)
 
 

@@ -8,6 +8,8 @@ from tensorflow.python.ops import handle_data_util
 from opdoc.conformance.protocol import Job, ReplyMessage
 from opdoc.conformance.worker.example import Example, encode_values, last_operations
 
+_latest: dict[str, Any] = {}  # By its source. Shrinking sends one program again and again, with other values.
+
 
 class _VariablesOutside:
     """An op layer that creates variables outside the function being traced, since XLA cannot create one."""
@@ -43,6 +45,10 @@ def run_compiled(example: Example, job: Job) -> ReplyMessage:
     if "ops" in example.names:
         example.names["ops"] = _VariablesOutside(example.names["ops"])
     function = tf.function(lambda *tensors: with_effects(example, *tensors), jit_compile=True, autograph=False)
+    source = repr([job["functions"], job["inputs"], job["body"], job["outputs"]])
+    function = function if job["has_state"] else _latest.get(source, function)
+    _latest.clear()
+    _latest[source] = function
 
     def run(inputs: list[Any]) -> ReplyMessage:
         with tf.device(job["placement"]):

@@ -164,6 +164,8 @@ def constant(tensor: TensorValue, function: str = "tf.constant") -> str:
     values = _nested(tensor) if tensor.elements else "[]"
     if tensor.dtype.is_quantized:  # In a graph, TensorFlow refuses plain integers for these.
         values = f"tf.experimental.numpy.{tensor.dtype.name[1:]}({values})"
+    elif tensor.dtype is DType.uint64 and function != "tf.constant":  # A list would go through float64.
+        values = f"tf.experimental.numpy.uint64({values})"
     return f"{function}({values}, {_literal(tensor.dtype)}{shape})"
 
 
@@ -192,8 +194,6 @@ def _literal(value: Any) -> str:
             return f"tf.{value.name}" if value.is_ordinary else f'tf.as_dtype("{value.name}")'
         case Shape():
             return repr(None if value.dims is None else [None if size < 0 else size for size in value.dims])
-        case TensorValue(dtype=DType.uint64):  # From a list, that function goes through float64.
-            return f"tf.make_tensor_proto({constant(value)})"
         case TensorValue():
             return constant(value, "tf.make_tensor_proto")
         case Program():
