@@ -42,7 +42,19 @@ def webp(pixels: Array) -> bytes:
 
 def grey_jpeg(pixels: Array) -> bytes:
     """It loses nothing if each block of 8 by 8 pixels is of one shade."""
-    return _saved("JPEG", pixels[..., 0], quality=100, optimize=True)
+    return jpeg(pixels, quality=100, optimize=True)
+
+
+def jpeg(pixels: Array, **options: Any) -> bytes:
+    return _saved("JPEG", pixels[..., 0] if pixels.shape[-1] == 1 else pixels, **options)
+
+
+def jpeg_pixels(file: bytes, channels: int = 0, ratio: int = 1) -> Array:
+    """`ratio` times smaller than they were stored."""
+    picture = opened(file)
+    mode = {1: "L", 3: "RGB"}.get(channels, picture.mode)
+    picture.draft(mode, (picture.width // ratio, picture.height // ratio))
+    return np.atleast_3d(np.asarray(picture.convert(mode), int))
 
 
 def opened(file: bytes) -> Any:

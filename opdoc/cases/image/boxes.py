@@ -4,26 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.cases.kit import Array, Builder, case, wide
+from opdoc.cases.image._overlaps import overlaps_of, suppress
+from opdoc.cases.kit import Builder, case, wide
 
 # The first two overlap by 3/5 of their union, and the others stand apart.
 BOXES = [[0, 0, 1, 1], [0, 0.25, 1, 1.25], [0, 2, 1, 3], [2, 0, 3, 1]]
 SCORES = [0.75, 0.875, 0.25, 0.5]
 
 
-def overlaps(boxes: Any) -> Array:
-    """Intersection over union, for each pair."""
-    starts, ends = np.split(wide(boxes), 2, axis=1)
-    shared = (np.minimum(ends, ends[:, None]) - np.maximum(starts, starts[:, None])).clip(0).prod(axis=-1)
-    return np.asarray(shared / (shared.diagonal() + shared.diagonal()[:, None] - shared))
-
-
 def survivors(threshold: float, least_score: float = 0, scores: Any = SCORES) -> list[int]:
-    kept: list[int] = []
-    for box in np.argsort(scores)[::-1]:
-        if scores[box] > least_score and all(overlaps(BOXES)[box, kept] <= threshold):
-            kept.append(box)
-    return kept
+    return list(suppress(overlaps_of(BOXES), scores, threshold, least_score)[0])
 
 
 @case("NonMaxSuppression", "NonMaxSuppressionV2", dtype="float32")
@@ -57,14 +47,14 @@ def padded_to_a_fixed_size(g: Builder) -> None:
 @case("NonMaxSuppressionV5", dtype="float32")
 def soft_suppression_lowers_the_score(g: Builder) -> None:
     sigma, scores = 0.25, np.array(SCORES)
-    scores[0] *= np.exp(-(overlaps(BOXES)[0, 1] ** 2) / (2 * sigma))
+    scores[0] *= np.exp(-(overlaps_of(BOXES)[0, 1] ** 2) / (2 * sigma))
     order = np.argsort(-scores)
     g.expect(g.op(g.array(BOXES), g.array(SCORES), 4, 1, 0, sigma), [order, scores[order], 4])
 
 
 @case("NonMaxSuppressionWithOverlaps")
 def from_a_matrix_of_overlaps(g: Builder) -> None:
-    g.expect(g.op(g.array(overlaps(BOXES)), g.array(SCORES), 4, 0.5, 0.375), survivors(0.5, 0.375))
+    g.expect(g.op(g.array(overlaps_of(BOXES)), g.array(SCORES), 4, 0.5, 0.375), survivors(0.5, 0.375))
 
 
 def check_two_classes(g: Builder, **attrs: bool) -> None:

@@ -5,12 +5,9 @@ from typing import Any
 import numpy as np
 
 from opdoc.cases.kit import Array, Builder, case, close, wide
+from opdoc.cases.linalg._matrices import adjoint_of, apply_to_eigenvalues, band, cholesky_gradient, diagonals_of
 
 _JACOBI = {"max_iter": 100, "epsilon": 1e-12}
-
-
-def _adjoint(matrix: Array) -> Array:
-    return matrix.conj().T
 
 
 def _invertible(g: Builder) -> Array:
@@ -20,7 +17,7 @@ def _invertible(g: Builder) -> Array:
 
 def _positive_definite(g: Builder) -> Array:
     part = np.tril(wide(g.sample(3, 3, high=1.25)), -1)
-    return g.array(part + _adjoint(part) + np.diag([4, 6, 9]))
+    return g.array(part + adjoint_of(part) + np.diag([4, 6, 9]))
 
 
 def _product(a: Array, b: Array) -> Array:
@@ -29,7 +26,7 @@ def _product(a: Array, b: Array) -> Array:
 
 
 def _is_orthonormal(columns: Array) -> bool:
-    return close(_product(_adjoint(columns), columns), np.eye(columns.shape[1]))
+    return close(_product(adjoint_of(columns), columns), np.eye(columns.shape[1]))
 
 
 @case("MatrixDeterminant", dtype="float32")
@@ -85,50 +82,41 @@ def adjoint_of_the_upper_part(g: Builder) -> None:
     g.expect(g.op(a, b, lower=False, adjoint=True), np.linalg.solve(np.triu(wide(a)).T, wide(b)))
 
 
-def _diagonals(matrix: Array, *offsets: int) -> Array:
-    """One diagonal a row, each element in the column of its row of the matrix."""
-    return np.stack([np.pad(matrix.diagonal(k), (max(-k, 0), max(k, 0))) for k in offsets])
-
-
-def _band(matrix: Array, below: int, above: int) -> Array:
-    return np.triu(np.tril(wide(matrix), above), -below)
-
-
 @case("BandedTriangularSolve", dtype="float32")
 def two_lower_bands(g: Builder) -> None:
     a, b = _invertible(g), g.sample(3, 1)
-    g.expect(g.op(_diagonals(a, 0, -1), b), np.linalg.solve(_band(a, 1, 0), wide(b)))
+    g.expect(g.op(diagonals_of(a, 0, -1), b), np.linalg.solve(band(wide(a), 1, 0), wide(b)))
 
 
 @case("BandedTriangularSolve")
 def adjoint_of_two_upper_bands(g: Builder) -> None:
     a, b = _invertible(g), g.sample(3, 1)
-    g.expect(g.op(_diagonals(a, 1, 0), b, lower=False, adjoint=True), np.linalg.solve(_band(a, 0, 1).T, wide(b)))
+    g.expect(g.op(diagonals_of(a, 1, 0), b, lower=False, adjoint=True), np.linalg.solve(band(wide(a), 0, 1).T, wide(b)))
 
 
 @case("TridiagonalMatMul", dtype="float32")
 def times_a_matrix(g: Builder) -> None:
     a, b = g.sample(3, 3), g.sample(3, 2)
-    g.expect(g.op(*(_diagonals(a, k) for k in (1, 0, -1)), b), _band(a, 1, 1) @ wide(b))
+    g.expect(g.op(*(diagonals_of(a, k) for k in (1, 0, -1)), b), band(wide(a), 1, 1) @ wide(b))
 
 
 @case("TridiagonalSolve", dtype="float32")
 def without_pivoting(g: Builder) -> None:
     a, b = _invertible(g), g.sample(3, 1)
-    g.expect(g.op(_diagonals(a, 1, 0, -1), b, partial_pivoting=False), np.linalg.solve(_band(a, 1, 1), wide(b)))
+    g.expect(g.op(diagonals_of(a, 1, 0, -1), b, partial_pivoting=False), np.linalg.solve(band(wide(a), 1, 1), wide(b)))
 
 
 @case("TridiagonalSolve")
 def zero_on_the_diagonal(g: Builder) -> None:
     a, b = g.array([[0, 2, 0], [1, 1, 3], [0, -1, 2]]), g.sample(3, 1)
-    g.expect(g.op(_diagonals(a, 1, 0, -1), b), np.linalg.solve(wide(a), wide(b)))
+    g.expect(g.op(diagonals_of(a, 1, 0, -1), b), np.linalg.solve(wide(a), wide(b)))
 
 
 @case("MatrixSolveLs", dtype="float32")
 def regularized_fit(g: Builder) -> None:
     a, b = _invertible(g)[:, :2], g.sample(3, 1)
-    normal = _adjoint(wide(a)) @ wide(a) + 0.5 * np.eye(2)
-    g.expect(g.MatrixSolveLs(a, b, 0.5), np.linalg.solve(normal, _adjoint(wide(a)) @ wide(b)))
+    normal = adjoint_of(wide(a)) @ wide(a) + 0.5 * np.eye(2)
+    g.expect(g.MatrixSolveLs(a, b, 0.5), np.linalg.solve(normal, adjoint_of(wide(a)) @ wide(b)))
 
 
 @case("MatrixSolveLs")
@@ -146,9 +134,7 @@ def of_a_positive_definite_matrix(g: Builder) -> None:
 @case("CholeskyGrad", dtype="float32")
 def with_respect_to_the_matrix(g: Builder) -> None:
     factor, grad = g.array(np.tril(_invertible(g))), g.array(np.tril(g.sample(3, 3)))
-    inverse, product = np.linalg.inv(wide(factor)), wide(factor).T @ wide(grad)
-    one_sided = inverse.T @ (np.tril(product) - np.diag(product.diagonal()) / 2) @ inverse
-    g.expect(g.CholeskyGrad(factor, grad), (one_sided + one_sided.T) / 2)
+    g.expect(g.CholeskyGrad(factor, grad), cholesky_gradient(wide(factor), wide(grad)))
 
 
 @case("Lu", dtype="float32")
@@ -166,7 +152,8 @@ def _product_of_parts(lu: Array) -> Any:
 def _factor_qr(g: Builder, columns: int, **attrs: bool) -> None:
     a = g.sample(3, 2)
     q, r = g.Qr(a, **attrs)
-    g.check("Q·R gives A back", lambda q, r: close(_product(q, r), a), q, r)
+    size = abs(a).max()  # A factorization's error is relative to the matrix, not to each element.
+    g.check("Q·R gives A back", lambda q, r: close(_product(q, r) / size, a / size), q, r)
     g.check(f"Q has {columns} orthonormal columns", lambda q: q.shape[1] == columns and _is_orthonormal(q), q)
     g.check("R is upper triangular", lambda r: np.tril(r, -1) == 0, r)
 
@@ -183,7 +170,7 @@ def with_a_square_q(g: Builder) -> None:
 
 def _expect_svd(g: Builder, a: Array, s: Any, u: Any, v: Any) -> None:
     g.expect(s, np.linalg.svd(wide(a), compute_uv=False))
-    g.check("U·S·V* gives A back", lambda s, u, v: close(_product(u[:, :2] * s, _adjoint(v)), a), s, u, v)
+    g.check("U·S·V* gives A back", lambda s, u, v: close(_product(u[:, :2] * s, adjoint_of(v)), a), s, u, v)
     g.check("U and V have orthonormal columns", lambda u, v: _is_orthonormal(u) and _is_orthonormal(v), u, v)
 
 
@@ -240,19 +227,13 @@ def of_a_scaled_rotation(g: Builder) -> None:
     _check_eigenvectors(g, a, e, v)
 
 
-def _apply_to_eigenvalues(function: Any, a: Array) -> Any:
-    values, vectors = np.linalg.eig(wide(a).astype(complex))
-    result = vectors * function(values) @ np.linalg.inv(vectors)
-    return result if a.dtype.kind == "c" else result.real
-
-
 @case("MatrixSquareRoot", dtype="float32")
 def principal_root(g: Builder) -> None:
     a = _invertible(g)
-    g.expect(g.MatrixSquareRoot(a), _apply_to_eigenvalues(np.sqrt, a))
+    g.expect(g.MatrixSquareRoot(a), apply_to_eigenvalues(np.sqrt, wide(a)))
 
 
 @case("MatrixLogarithm", dtype="complex64")
 def principal_logarithm(g: Builder) -> None:
     a = _invertible(g)
-    g.expect(g.MatrixLogarithm(a), _apply_to_eigenvalues(np.log, a))
+    g.expect(g.MatrixLogarithm(a), apply_to_eigenvalues(np.log, wide(a)))

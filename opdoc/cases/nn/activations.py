@@ -1,28 +1,10 @@
 """Activation functions, biases and their gradients."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from opdoc.cases.kit import Array, Builder, case, wide
+from opdoc.cases.nn._formulas import ACTIVATIONS, Activation
 from opdoc.cases.references.derivatives import backprop
-
-Activation = Callable[[Array], Array]
-
-
-def elu(x: Array, alpha: float = 1.0) -> Array:
-    return np.where(x > 0, x, alpha * (np.exp(x) - 1))
-
-
-ACTIVATIONS: dict[str, Activation] = {
-    "Elu": elu,
-    "LeakyRelu": lambda x: np.where(x > 0, x, np.float32(0.2) * x),  # A float attr has 32 bits.
-    "Relu": lambda x: np.maximum(x, 0),
-    "Relu6": lambda x: np.minimum(np.maximum(x, 0), 6),
-    "Selu": lambda x: 1.0507009873554805 * elu(x, 1.6732632423543772),
-    "Softplus": lambda x: np.log(1 + np.exp(x)),
-    "Softsign": lambda x: x / (1 + np.where(x > 0, x, -x)),
-}
 
 
 def features(g: Builder) -> Array:

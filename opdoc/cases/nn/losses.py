@@ -1,18 +1,12 @@
 """Softmax, losses, top-k accuracy and connectionist temporal classification."""
 
-import itertools
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
 from opdoc.cases.kit import Array, Builder, case, wide
+from opdoc.cases.nn._formulas import labellings, softmax
 from opdoc.cases.references.derivatives import backprop
-
-
-def softmax(logits: Array) -> Array:
-    powers = np.exp(wide(logits))
-    return np.asarray(powers / powers.sum(axis=-1, keepdims=True))
 
 
 @case("Softmax", "LogSoftmax", dtype="float32")
@@ -67,17 +61,6 @@ def half_the_sum_of_squares(g: Builder) -> None:
 def among_the_best_two(g: Builder) -> None:
     predictions = g.array([[0.1, 0.6, 0.3], [0.5, 0.2, 0.3], [0.7, 0.2, 0.1]], "float32")
     g.expect(g.op(predictions, g.array([2, 1, 0]), k=2), [True, False, True])
-
-
-def labellings(logits: Array, merge: bool = True) -> dict[tuple[int, ...], Any]:
-    """The probability of each label sequence, summed over every path that spells it. The last class is the blank."""
-    chances = softmax(logits)[:, 0]
-    steps, classes = chances.shape
-    found: dict[tuple[int, ...], Any] = defaultdict(float)
-    for path in itertools.product(range(classes), repeat=steps):
-        kept = (label for label, _ in itertools.groupby(path)) if merge else path
-        found[tuple(label for label in kept if label != classes - 1)] += chances[np.arange(steps), path].prod()
-    return found
 
 
 def check_ctc_loss(g: Builder, labels: list[int], spelled: tuple[int, ...], **attrs: bool) -> None:

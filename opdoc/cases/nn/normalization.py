@@ -5,20 +5,12 @@ from typing import Any
 import numpy as np
 
 from opdoc.cases.kit import Array, Builder, case, wide
+from opdoc.cases.nn._formulas import local_response, moments, standardize
 from opdoc.cases.references.derivatives import backprop
 
 BATCH_NORMS = ("FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3")
 BATCH_NORM_GRADIENTS = ("FusedBatchNormGrad", "FusedBatchNormGradV2", "FusedBatchNormGradV3")
 PIXELS = (0, 1, 2)
-
-
-def moments(x: Array) -> tuple[Array, Array]:
-    mean = wide(x).mean(axis=PIXELS)
-    return mean, ((wide(x) - mean) ** 2).mean(axis=PIXELS)
-
-
-def standardize(x: Array, mean: Array, variance: Array, epsilon: float = 1e-4) -> Array:
-    return np.asarray((wide(x) - mean) / np.sqrt(variance + epsilon))
 
 
 def per_channel(g: Builder, count: int) -> list[Array]:
@@ -82,12 +74,6 @@ def with_fixed_statistics(g: Builder) -> None:
 
 
 NEIGHBOURS: dict[str, Any] = {"depth_radius": 1, "bias": 2.0, "alpha": 0.5, "beta": 0.75}
-
-
-def local_response(x: Array, depth_radius: int = 5, bias: float = 1, alpha: float = 1, beta: float = 0.5) -> Array:
-    channels = np.arange(x.shape[-1])
-    is_near = abs(channels - channels[:, None]) <= depth_radius
-    return np.asarray(wide(x) / (bias + alpha * wide(x) ** 2 @ is_near) ** beta)
 
 
 @case("LRN", dtype="float32")
