@@ -6,6 +6,7 @@ from typing import Any
 
 from opdoc.cases.kit import Array, Builder, array, case, wide
 from opdoc.cases.references import hashes
+from opdoc.cases.references.ragged import left_aligned
 
 
 def _texts(values: object) -> Array:
@@ -41,8 +42,7 @@ def one_segment_is_empty(g: Builder) -> None:
 
 
 def _expect_pieces(g: Builder, outputs: Any, rows: list[list[str]]) -> None:
-    indices = [[row, column] for row, pieces in enumerate(rows) for column in range(len(pieces))]
-    g.expect(outputs, (indices, [piece for pieces in rows for piece in pieces], [len(rows), max(map(len, rows))]))
+    g.expect(outputs, left_aligned(rows, "string"))
 
 
 @case("StringSplit")
