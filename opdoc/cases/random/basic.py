@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from opdoc.cases.kit import Array, Builder, case, wide
+from opdoc.cases.random._shared import OTHER_NUMBERS
 from opdoc.cases.references import philox
 from opdoc.cases.references.distributions import DRAWS, follows, has_chances, is_truncated_normal, normal_cdf, seeding
-
-OTHER_NUMBERS = {"xla": "XLA draws other numbers from the same seed"}
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,12 @@
 
 import functools
 import math
-import operator
-from typing import Any
 
 import numpy as np
 
 from opdoc.cases.kit import Array, Builder, case, wide
+from opdoc.cases.random._shared import fisher_yates, gamma_cdf, gamma_gradient, sobol_points
 from opdoc.cases.references.distributions import DRAWS, draw, follows, has_chances, is_truncated_normal, seeding
-
-
-def gamma_cdf(alpha: Any, x: Array) -> Array:
-    from scipy.special import gammainc
-
-    return np.asarray(gammainc(alpha, x))
 
 
 @case("RandomGamma", dtype="float32")
@@ -31,10 +24,8 @@ def two_shapes_at_once(g: Builder) -> None:
 
 @case("RandomGammaGrad", dtype="float32")
 def moves_with_its_quantile(g: Builder) -> None:
-    alpha, sample, step = np.array([0.5, 2, 3.5]), np.array([0.75, 1.25, 5]), 1e-5
-    slope = (gamma_cdf(alpha + step, sample) - gamma_cdf(alpha - step, sample)) / (2 * step)
-    density = sample ** (alpha - 1) * np.exp(-sample) / [math.gamma(each) for each in alpha]
-    g.expect(g.op(g.array(alpha), g.array(sample)), -slope / density)
+    alpha, sample = np.array([0.5, 2, 3.5]), np.array([0.75, 1.25, 5])
+    g.expect(g.op(g.array(alpha), g.array(sample)), gamma_gradient(alpha, sample))
 
 
 @case("RandomPoissonV2", "StatelessRandomPoisson", dtype="int64", sweep="dtype")
@@ -59,6 +50,11 @@ def successes_in_few_and_many_trials(g: Builder) -> None:
         g, shape=[DRAWS, 2], counts=g.array(counts, "float32"), probs=g.array(chances, "float32"), dtype=g.type
     )
     g.check("each column is binomial with its parameters", lambda x: list(map(has_chances, x.T, weights)), found)
+
+
+@case("StatefulRandomBinomial", dtype="int32", sweep="S")
+def of_certain_trials(g: Builder) -> None:
+    g.expect(draw(g, shape=g.constant([2], g.type), counts=[5.0, 3.0], probs=[1.0, 0.0]), [5, 0])
 
 
 @case(
@@ -101,11 +97,8 @@ def of_a_vector(g: Builder) -> None:
 
 @case("StatelessShuffle", dtype="int32")
 def rows_by_fisher_yates(g: Builder) -> None:
-    rows, order, seeds = g.sample(5, 2), list(range(5)), seeding(g)
-    for place in range(4):
-        other = place + next(seeds.words) % (5 - place)
-        order[place], order[other] = order[other], order[place]
-    g.expect(g.op(rows, **seeds.arguments), rows[order])
+    rows, seeds = g.sample(5, 2), seeding(g)
+    g.expect(g.op(rows, **seeds.arguments), rows[fisher_yates(5, seeds.words)])
 
 
 @case("RandomIndexShuffle", dtype="int32", sweep="dtype")
@@ -127,16 +120,6 @@ def rounds_without_bias(g: Builder) -> None:
     g.check("1.25 becomes 2 one time in four", lambda x: has_chances(x, [0, 3, 1]), found)
 
 
-def sobol_point(index: int) -> list[float]:
-    """In the first two dimensions, whose direction numbers are single bits and the rows of Pascal's triangle."""
-    gray_code, first, second = index ^ index >> 1, [128], [128]
-    for _ in range(7):
-        first.append(first[-1] >> 1)
-        second.append(second[-1] ^ second[-1] >> 1)
-    chosen = ([number for bit, number in enumerate(axis) if gray_code >> bit & 1] for axis in (first, second))
-    return [functools.reduce(operator.xor, numbers) / 256 for numbers in chosen]
-
-
 @case("SobolSample", dtype="float32", sweep="dtype")
 def five_points_after_the_first_two(g: Builder) -> None:
-    g.expect(g.op(2, 5, 2, dtype=g.type), [sobol_point(index) for index in range(3, 8)])
+    g.expect(g.op(2, 5, 2, dtype=g.type), sobol_points(2, 5))

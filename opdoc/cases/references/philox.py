@@ -31,16 +31,18 @@ def scramble(first_seed: int, second_seed: int) -> tuple[int, int]:
     return next(mixed), next(mixed) << 64
 
 
-def uniforms(stream: Iterator[int]) -> Iterator[float]:
-    """The low bits of a word are the fraction of a float32."""
-    return (word % 2**23 / 2**23 for word in stream)
+def uniforms(stream: Iterator[int], bits: int = 23) -> Iterator[float]:
+    """The low bits of a word are the fraction of a float32, or of a narrower type."""
+    return (word % 2**bits / 2**bits for word in stream)
 
 
 def normals(stream: Iterator[int]) -> Iterator[float]:
-    """The Box-Muller transform."""
-    fractions = uniforms(stream)
+    return box_muller(uniforms(stream))
+
+
+def box_muller(fractions: Iterator[float]) -> Iterator[float]:
     for size, turn in zip(fractions, fractions, strict=True):
-        yield from (math.sqrt(-2 * math.log(size)) * wave(math.tau * turn) for wave in (math.sin, math.cos))
+        yield from (math.sqrt(-2 * math.log(max(size, 1e-7))) * wave(math.tau * turn) for wave in (math.sin, math.cos))
 
 
 def truncated_normals(stream: Iterator[int]) -> Iterator[float]:
