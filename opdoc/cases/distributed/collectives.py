@@ -6,6 +6,7 @@ from opdoc.cases.kit import Builder, case
 
 _SUM = {"merge_op": "Add", "final_op": "Id"}
 _CPU = "/job:localhost/replica:0/task:0/device:CPU:0"
+CHANNEL = {"tensor_name": "x", "send_device": _CPU, "send_device_incarnation": 1, "recv_device": _CPU}
 _ALONE = {"group_size": 1, "group_key": 1, "instance_key": 1}
 
 
@@ -85,6 +86,5 @@ def device_in_the_second_group(g: Builder) -> None:
 @case("Send", "Recv", needs="graph")
 def within_one_device(g: Builder) -> None:
     x = g.sample(3)
-    channel = {"tensor_name": "x", "send_device": _CPU, "send_device_incarnation": 1, "recv_device": _CPU}
-    g.Send(x, **channel)
-    g.expect(g.Recv(tensor_type=g.dtype, **channel), x)
+    g.Send(x, **CHANNEL)
+    g.expect(g.Recv(tensor_type=g.dtype, **CHANNEL), x)

@@ -4,27 +4,17 @@ import base64
 import json
 from typing import Any
 
-from opdoc.cases.helpers.messages import serialized
 from opdoc.cases.kit import Array, Builder, array, case
-
-
-def _feature(values: list[Any]) -> dict[str, Any]:
-    kind = {bytes: "bytes_list", float: "float_list", int: "int64_list"}[type(values[0])]
-    return {kind: {"value": values}}
-
-
-def _features(**features: list[Any]) -> dict[str, Any]:
-    return {"feature": {name: _feature(values) for name, values in features.items()}}
+from opdoc.cases.parsing._messages import example, feature, sequence_example
 
 
 def _example(**features: list[Any]) -> bytes:
-    return serialized("tensorflow.Example", features=_features(**features))
+    return example({name: feature(values) for name, values in features.items()})
 
 
 def _sequence_example() -> bytes:
-    steps: dict[str, list[list[Any]]] = {"tags": [[b"a", b"b"], [b"c"]], "rings": [[3], [5]]}
-    lists = {name: {"feature": [_feature(step) for step in feature]} for name, feature in steps.items()}
-    return serialized("tensorflow.SequenceExample", context=_features(age=[40]), feature_lists={"feature_list": lists})
+    steps = {"tags": [feature([b"a", b"b"]), feature([b"c"])], "rings": [feature([3]), feature([5])]}
+    return sequence_example({"age": feature([40])}, steps)
 
 
 def _batch() -> Array:
@@ -65,15 +55,15 @@ def feature_of_another_type(g: Builder) -> None:
 
 @case("ParseSingleExample")
 def one_dense_key(g: Builder) -> None:
-    example = g.array(_example(size=[1.5, 20.0]), "string")
-    outputs = g.op(example, [g.array([])], 0, sparse_keys=[], dense_keys=["size"], sparse_types=[], dense_shapes=[[2]])
+    message = g.array(_example(size=[1.5, 20.0]), "string")
+    outputs = g.op(message, [g.array([])], 0, sparse_keys=[], dense_keys=["size"], sparse_types=[], dense_shapes=[[2]])
     g.expect(outputs, ([], [], [], [[1.5, 20]]))
 
 
 @case("ParseSingleExample")
 def one_sparse_key(g: Builder) -> None:
-    example = g.array(_example(rings=[3, 300]), "string")
-    outputs = g.op(example, [], 1, sparse_keys=["rings"], dense_keys=[], sparse_types=["int64"], dense_shapes=[])
+    message = g.array(_example(rings=[3, 300]), "string")
+    outputs = g.op(message, [], 1, sparse_keys=["rings"], dense_keys=[], sparse_types=["int64"], dense_shapes=[])
     g.expect(outputs, ([[[0], [1]]], [[3, 300]], [[2]], []))
 
 
@@ -135,6 +125,6 @@ def dense_and_ragged_lists(g: Builder) -> None:
 
 @case("DecodeJSONExample")
 def to_the_binary_form(g: Builder) -> None:
-    feature = {"bytesList": {"value": [base64.b64encode(b"oak").decode()]}}
-    text = json.dumps({"features": {"feature": {"tags": feature}}})
+    tags = {"bytesList": {"value": [base64.b64encode(b"oak").decode()]}}
+    text = json.dumps({"features": {"feature": {"tags": tags}}})
     g.expect(g.DecodeJSONExample(g.array([text], "string")), [_example(tags=[b"oak"])])

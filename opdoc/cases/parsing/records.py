@@ -1,7 +1,8 @@
 """CSV, raw bytes, serialized tensors and other protocol buffers."""
 
 from opdoc.cases.helpers.messages import serialized
-from opdoc.cases.kit import Array, Builder, case
+from opdoc.cases.kit import Builder, case
+from opdoc.cases.parsing._messages import tensor_proto
 
 
 @case("DecodeCSV")
@@ -46,27 +47,21 @@ def cut_or_filled_with_zeros(g: Builder) -> None:
     g.expect(output, [long[:2], [short[0], 0]])
 
 
-def _tensor_proto(g: Builder, x: Array) -> bytes:
-    shape = {"dim": [{"size": size} for size in x.shape]}
-    content = {"string_val": list(x.flat)} if x.dtype == object else {"tensor_content": x.tobytes()}
-    return serialized("tensorflow.TensorProto", dtype=g.type.value, tensor_shape=shape, **content)
-
-
 @case("SerializeTensor", dtype="int16")
 def as_a_tensor_proto(g: Builder) -> None:
     x = g.sample(2, 2)
-    g.expect(g.SerializeTensor(x), _tensor_proto(g, x))
+    g.expect(g.SerializeTensor(x), tensor_proto(x, g.type))
 
 
 @case("ParseTensor", dtype="int16", sweep="out_type")
 def from_a_tensor_proto(g: Builder) -> None:
     x = g.sample(2, 2)
-    g.expect(g.ParseTensor(g.array(_tensor_proto(g, x), "string"), out_type=g.type), x)
+    g.expect(g.ParseTensor(g.array(tensor_proto(x, g.type), "string"), out_type=g.type), x)
 
 
 @case("ParseTensor", refused="Type mismatch")
 def does_not_convert(g: Builder) -> None:
-    g.fetch(g.ParseTensor(g.array(_tensor_proto(g, g.sample(2)), "string"), out_type="int32"))
+    g.fetch(g.ParseTensor(g.array(tensor_proto(g.sample(2), g.type), "string"), out_type="int32"))
 
 
 _DIM_TYPE = "tensorflow.TensorShapeProto.Dim"  # These ops know the message types that are linked into TensorFlow.

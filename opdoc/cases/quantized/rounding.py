@@ -4,19 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.cases.kit import Array, Builder, case, wide
+from opdoc.cases.kit import Builder, case, wide
+from opdoc.cases.quantized._shared import grid
 
 VALUES = [[-7, -1.3], [0.4, 2.2], [5.1, 9]]
 RANGES = {"WithMinMaxArgs": (-2.1, 6), "WithMinMaxVars": (-2.1, 6), "WithMinMaxVarsPerChannel": ([-2.1, -1], [6, 3.3])}
 COARSE: dict[str, Any] = {"num_bits": 3, "narrow_range": True}
-
-
-def grid(low: Any, high: Any, num_bits: int = 8, narrow_range: bool = False) -> tuple[Array, Array, Array]:
-    """The ends and the step of a range, once it has been nudged to put zero on the grid."""
-    steps = 2**num_bits - 1 - narrow_range
-    step = np.subtract(high, low) / steps
-    start = np.round(low / step) * step
-    return start, start + steps * step, step
 
 
 def bounds(g: Builder, low: Any, high: Any) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from opdoc.cases.kit import Array, Builder, case, wide
+from opdoc.cases.quantized._shared import dimension_numbers
 from opdoc.cases.references.windows import convolve
 
 
@@ -108,18 +109,17 @@ def convolve_channels_first(x: Array, kernel: Array) -> Array:
     return convolve(x.swapaxes(1, 2), kernel.T, strides=[1, 1, 1], padding="VALID").swapaxes(1, 2)
 
 
-# The default layout again, as a UniformQuantizedConvolutionDimensionNumbersAttr: fields 1 to 9, each one number.
-DIMENSION_NUMBERS = bytes(
-    byte for field, axis in enumerate([0, 1, 2, 1, 0, 2, 0, 1, 2], 1) for byte in (field << 3, axis)
-)
-
-
 @case("UniformQuantizedConvolution")
 def along_one_axis(g: Builder) -> None:
     x, kernel = g.sample(1, 2, 3, dtype="qint8"), g.sample(2, 2, 2, dtype="qint8")
     expected = PRODUCT.encode(g, convolve_channels_first(LEFT.decode(x), RIGHT.decode(kernel)))
     # XLA does not supply these defaults.
-    layout = {"window_strides": [1], "lhs_dilation": [1], "rhs_dilation": [1], "dimension_numbers": DIMENSION_NUMBERS}
+    layout = {
+        "window_strides": [1],
+        "lhs_dilation": [1],
+        "rhs_dilation": [1],
+        "dimension_numbers": dimension_numbers(3),
+    }
     g.expect(binary(g, x, kernel, LEFT, RIGHT, Tout="qint32", padding="VALID", **layout), expected)
 
 
