@@ -107,7 +107,7 @@ def gamma_gradient(alpha: Array, sample: Array) -> Array:
     from scipy.special import gammainc, gammaincc, gammaln
 
     def tail(shape: Array) -> Array:
-        return np.where(sample < alpha, gammainc(shape, sample), -gammaincc(shape, sample))
+        return np.asarray(np.where(sample < alpha, gammainc(shape, sample), -gammaincc(shape, sample)))
 
     step = 1e-5 * np.minimum(alpha, 1)
     density = np.exp((alpha - 1) * np.log(sample) - sample - gammaln(alpha))
