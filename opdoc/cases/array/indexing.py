@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from opdoc.cases.kit import Array, Builder, case, wide
+from opdoc.cases.references.scattering import scattered
 from opdoc.cases.references.zeros import zeros
 
 
@@ -98,16 +99,10 @@ def bad_index_ignored(g: Builder) -> None:
     g.expect(g.GatherNd(params, g.array([[1], [7]], "int32"), bad_indices_policy="IGNORE"), [params[1], 0])
 
 
-def _scattered(combine: np.ufunc, tensor: Array, indices: Array, updates: Array) -> Array:
-    result = wide(tensor).copy()
-    combine.at(result, tuple(indices.T), wide(updates))
-    return result
-
-
 @case("ScatterNd", dtype="float32")
 def repeats_are_summed(g: Builder) -> None:
     indices, updates = g.array([[3], [1], [3]], "int32"), g.sample(3)
-    g.expect(g.ScatterNd(indices, updates, [5]), _scattered(np.add, zeros(g, 5), indices, updates))
+    g.expect(g.ScatterNd(indices, updates, [5]), scattered(np.add, zeros(g, 5), tuple(indices.T), updates))
 
 
 @case("ScatterNd")
@@ -131,7 +126,7 @@ def rows_with_one_hit_twice(g: Builder, combine: np.ufunc) -> None:
     if g.dtype == object or (g.dtype == bool and combine is np.subtract):
         g.skip("the dtype has no such arithmetic")
     tensor, indices, updates = g.sample(3, 2), g.array([[2], [0], [2]], "int32"), g.sample(3, 2)
-    g.expect(g.op(tensor, indices, updates), _scattered(combine, tensor, indices, updates))
+    g.expect(g.op(tensor, indices, updates), scattered(combine, tensor, tuple(indices.T), updates))
 
 
 @case("TensorScatterUpdate", dtype="float32")

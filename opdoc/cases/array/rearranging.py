@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from opdoc.cases.array.blocks import space_to_batch, space_to_depth
+from opdoc.cases.array.mirroring import folded_back
 from opdoc.cases.kit import Array, Builder, case, wide
 from opdoc.cases.references.zeros import zeros
 
@@ -156,34 +158,27 @@ def symmetric_repeats_the_edge(g: Builder) -> None:
     g.expect(g.MirrorPad(x, [[2, 1]], mode="SYMMETRIC"), np.pad(x, [2, 1], "symmetric"))
 
 
-def _fold_padding_back(g: Builder, mode: Any) -> None:
+def _fold_padding_back(g: Builder, mode: str) -> None:
     grad = g.sample(6)
-    sources = np.pad(np.arange(3), [2, 1], mode)
-    g.expect(g.op(grad, [[2, 1]], mode=mode.upper()), [wide(grad)[sources == n].sum() for n in range(3)])
+    g.expect(g.op(grad, [[2, 1]], mode=mode), folded_back(wide(grad), np.array([[2, 1]]), mode))
 
 
 @case("MirrorPadGrad", dtype="float32")
 def of_reflect(g: Builder) -> None:
     if g.dtype.kind in "bO":
         g.skip("a gradient must be a number")
-    _fold_padding_back(g, "reflect")
+    _fold_padding_back(g, "REFLECT")
 
 
 @case("MirrorPadGrad")
 def of_symmetric(g: Builder) -> None:
-    _fold_padding_back(g, "symmetric")
-
-
-def _blocks(image: Array) -> Array:
-    """An NHWC image as [batch, block row, row in block, block column, column in block, channel], in 2x2 blocks."""
-    batch, height, width, channels = image.shape
-    return image.reshape(batch, height // 2, 2, width // 2, 2, channels)
+    _fold_padding_back(g, "SYMMETRIC")
 
 
 @case("SpaceToDepth", "DepthToSpace", dtype="float32")
 def blocks_of_two_by_two(g: Builder) -> None:
     space = g.sample(1, 2, 4, 2)
-    depth = _blocks(space).transpose(0, 1, 3, 2, 4, 5).reshape(1, 1, 2, 8)
+    depth = space_to_depth(space, 2)
     given, expected = (space, depth) if g.op_name == "SpaceToDepth" else (depth, space)
     g.expect(g.op(given, block_size=2), expected)
 
@@ -195,22 +190,17 @@ def channels_first(g: Builder) -> None:
     g.expect(g.SpaceToDepth(x, block_size=2, data_format="NCHW"), expected)
 
 
-def _as_batch(image: Array) -> Array:
-    blocks = _blocks(image).transpose(2, 4, 0, 1, 3, 5)
-    return blocks.reshape(-1, *blocks.shape[3:])
-
-
 _BLOCK_SIZE, _BLOCK_SHAPE = {"block_size": 2}, {"block_shape": [2, 2]}
 
 
 @case({"SpaceToBatch": _BLOCK_SIZE, "SpaceToBatchND": _BLOCK_SHAPE}, dtype="float32")
 def padded_on_the_right(g: Builder, block: dict[str, Any]) -> None:
-    x = g.sample(1, 2, 3, 1)
-    padded = np.pad(x, [[0, 0], [0, 0], [0, 1], [0, 0]])
-    g.expect(g.op(x, paddings=[[0, 0], [0, 1]], **block), _as_batch(padded))
+    x, paddings = g.sample(1, 2, 3, 1), [[0, 0], [0, 1]]
+    g.expect(g.op(x, paddings=paddings, **block), space_to_batch(x, [2, 2], paddings))
 
 
 @case({"BatchToSpace": _BLOCK_SIZE, "BatchToSpaceND": _BLOCK_SHAPE}, dtype="float32")
 def cropped_on_the_left(g: Builder, block: dict[str, Any]) -> None:
     image = g.sample(1, 2, 4, 1)
-    g.expect(g.op(_as_batch(image), crops=[[0, 0], [1, 0]], **block), image[:, :, 1:])
+    batch = space_to_batch(image, [2, 2], [[0, 0], [0, 0]])
+    g.expect(g.op(batch, crops=[[0, 0], [1, 0]], **block), image[:, :, 1:])

@@ -1,24 +1,15 @@
 """Control flow made of edges: switches, frames, control dependencies and assertions."""
 
-from typing import Any
-
 import numpy as np
 
-from opdoc.cases.kit import Array, Builder, case
-
-
-def _ref(g: Builder, value: Array) -> Any:
-    return g.Assign(g.VariableV2(shape=value.shape, dtype=value.dtype), value)
-
-
-def _operand(g: Builder, value: Array) -> Any:
-    return _ref(g, value) if g.op_name.startswith("Ref") else value
+from opdoc.cases.helpers.variables import operand_for, ref
+from opdoc.cases.kit import Builder, case
 
 
 @case("Switch", "RefSwitch", dtype="float32", needs="graph")
 def true_forwards_to_the_second_output(g: Builder) -> None:
     x = g.sample(3)
-    g.expect(g.op(_operand(g, x), np.array(True)).output_true, x)
+    g.expect(g.op(operand_for(g, x), np.array(True)).output_true, x)
 
 
 @case("Switch", needs="graph")
@@ -30,19 +21,19 @@ def false_forwards_to_the_first_output(g: Builder) -> None:
 @case({"Merge": "Switch", "RefMerge": "RefSwitch"}, dtype="float32", needs="graph")
 def takes_the_live_input(g: Builder, switch: str) -> None:
     x = g.sample(3)
-    g.expect(g.op(g.call(switch, _operand(g, x), np.array(True))), [x, 1])
+    g.expect(g.op(g.call(switch, operand_for(g, x), np.array(True))), [x, 1])
 
 
 @case({"Enter": "", "Exit": "", "RefEnter": "Ref", "RefExit": "Ref"}, dtype="float32", needs="graph")
 def into_a_frame_and_out(g: Builder, prefix: str) -> None:
     x = g.sample(3)
-    g.expect(g.call(f"{prefix}Exit", g.call(f"{prefix}Enter", _operand(g, x), frame_name="loop")), x)
+    g.expect(g.call(f"{prefix}Exit", g.call(f"{prefix}Enter", operand_for(g, x), frame_name="loop")), x)
 
 
 @case({"NextIteration": "", "RefNextIteration": "Ref"}, dtype="float32", needs="graph")
 def carries_a_value_forward(g: Builder, prefix: str) -> None:
     x = g.sample(3)
-    g.expect(g.call(f"{prefix}Exit", g.op(g.call(f"{prefix}Enter", _operand(g, x), frame_name="loop"))), x)
+    g.expect(g.call(f"{prefix}Exit", g.op(g.call(f"{prefix}Enter", operand_for(g, x), frame_name="loop"))), x)
 
 
 @case("LoopCond", needs="graph")
@@ -53,7 +44,7 @@ def forwards_the_condition(g: Builder) -> None:
 @case("RefIdentity", dtype="float32")
 def is_the_same_variable(g: Builder) -> None:
     new = g.sample(3)
-    variable = _ref(g, g.sample(3))
+    variable = ref(g, g.sample(3))
     g.Assign(g.RefIdentity(variable), new)
     g.expect(g.Identity(variable), new)
 
@@ -61,7 +52,7 @@ def is_the_same_variable(g: Builder) -> None:
 @case("RefSelect", dtype="float32")
 def second_of_two_variables(g: Builder) -> None:
     a, b = g.sample(3), g.sample(3)
-    g.expect(g.RefSelect(g.array(1, "int32"), [_ref(g, a), _ref(g, b)]), b)
+    g.expect(g.RefSelect(g.array(1, "int32"), [ref(g, a), ref(g, b)]), b)
 
 
 @case("NoOp", "SyncDevice")

@@ -26,7 +26,9 @@ def _product(a: Array, b: Array) -> Array:
 
 
 def _is_orthonormal(columns: Array) -> bool:
-    return close(_product(adjoint_of(columns), columns), np.eye(columns.shape[1]))
+    """The error of each inner product is relative to the columns' length, which is one."""
+    products = _product(adjoint_of(columns), columns)
+    return close((wide(products) + 1 - np.eye(len(products))).astype(products.dtype), np.ones(products.shape))
 
 
 @case("MatrixDeterminant", dtype="float32")

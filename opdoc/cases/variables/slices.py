@@ -6,6 +6,7 @@ import numpy as np
 
 from opdoc.cases.helpers.variables import read, variable_for
 from opdoc.cases.kit import Array, Builder, case, wide
+from opdoc.cases.references.scattering import scattered
 
 COMBINERS = {"Add": np.add, "Sub": np.subtract, "Max": np.maximum, "Min": np.minimum, "Update": None}
 ROW_COMBINERS = COMBINERS | {"Mul": np.multiply, "Div": np.divide}
@@ -18,11 +19,8 @@ def check_scatter(g: Builder, combine: np.ufunc | None, indices: Array, places: 
         g.skip("there is no arithmetic on this dtype")
     if combine is np.divide:
         old, updates = g.array(4 * wide(old)), g.array([[2, 4], [1, 2]])  # Exact for integers too.
-    expected = wide(old).astype(float) if combine is np.divide and not g.type.is_complex else wide(old).copy()
-    if combine:
-        combine.at(expected, places, wide(updates))
-    else:
-        expected[places] = wide(updates)
+    start = wide(old).astype(float) if combine is np.divide and not g.type.is_complex else old
+    expected = scattered(combine, start, places, updates)
     variable = variable_for(g, old)
     g.op(variable, indices, updates)
     g.expect(read(g, variable), expected)

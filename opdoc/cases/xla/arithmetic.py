@@ -6,6 +6,8 @@ import numpy as np
 
 from opdoc.cases.helpers.messages import serialized
 from opdoc.cases.kit import Array, Builder, Graph, case, wide
+from opdoc.cases.xla.computations import addition, on_scalars
+from opdoc.cases.xla.threefry import THREEFRY, threefry
 
 # Dimension numbers, in the text format of their messages in xla_data.proto.
 _MATRIX_PRODUCT = "lhs_contracting_dimensions: 1 rhs_contracting_dimensions: 0"
@@ -22,14 +24,6 @@ _GATHER_WHOLE_ROWS = "offset_dims: 1 collapsed_slice_dims: 0 start_index_map: 0 
 _SCATTER_WHOLE_ROWS = (
     "update_window_dims: 1 inserted_window_dims: 0 scatter_dims_to_operand_dims: 0 index_vector_dim: 1"
 )
-
-
-def _on_scalars(g: Builder, op: str, name: str) -> Any:
-    return g.function(name, lambda f, x, y: f.call(op, x, y), x=(g.type, []), y=(g.type, []))
-
-
-def _add(g: Builder) -> Any:
-    return _on_scalars(g, "LogicalOr" if g.dtype == bool else "AddV2", "add")
 
 
 def _result_type(g: Builder) -> dict[str, Any]:
@@ -113,13 +107,13 @@ def adds_to_rows(g: Builder) -> None:
     expected = wide(x).copy()
     expected[[2, 0]] += wide(updates)
     dimensions = serialized("xla.ScatterDimensionNumbers", _SCATTER_WHOLE_ROWS)
-    g.expect(g.XlaScatter(x, rows, updates, _add(g), dimensions, indices_are_sorted=False), expected)
+    g.expect(g.XlaScatter(x, rows, updates, addition(g), dimensions, indices_are_sorted=False), expected)
 
 
 @case("XlaReduce", dtype="float32")
 def sum_of_each_row(g: Builder) -> None:
     x = g.array([[True, False], [False, False]]) if g.dtype == bool else g.sample(2, 3)
-    g.expect(g.XlaReduce(x, g.array(0), [1], _add(g)), np.add.reduce(wide(x), axis=1, dtype=wide(x).dtype))
+    g.expect(g.XlaReduce(x, g.array(0), [1], addition(g)), np.add.reduce(wide(x), axis=1, dtype=wide(x).dtype))
 
 
 @case("XlaVariadicReduce", "XlaVariadicReduceV2", dtype="float32")
@@ -136,15 +130,15 @@ def sum_and_product_at_once(g: Builder) -> None:
 def sums_of_strided_windows(g: Builder) -> None:
     x = g.sample(5)
     padded = np.pad(wide(x), (0, 1))
-    g.expect(g.op(x, g.array(0), [2], [2], [1], [1], [[0, 1]], _add(g)), padded[::2] + padded[1::2])
+    g.expect(g.op(x, g.array(0), [2], [2], [1], [1], [[0, 1]], addition(g)), padded[::2] + padded[1::2])
 
 
 @case("XlaSelectAndScatter", dtype="float32")
 def gradient_of_max_pooling(g: Builder) -> None:
     x, source = g.array([1, 5, 2, 0, 3]), g.sample(3)
-    select = _on_scalars(g, "GreaterEqual", "keeps_first")
+    select = on_scalars(g, "GreaterEqual", "keeps_first")
     first, second, third = wide(source)
-    g.expect(g.op(x, [3], [1], [[0, 0]], source, g.array(0), select, _add(g)), [0, first + second, 0, 0, third])
+    g.expect(g.op(x, [3], [1], [[0, 0]], source, g.array(0), select, addition(g)), [0, first + second, 0, 0, third])
 
 
 def _order(keys: Array) -> Array:
@@ -178,21 +172,8 @@ def to_two_mantissa_bits(g: Builder) -> None:
     g.expect(g.op(x, exponent_bits=3, mantissa_bits=2), [1, 1.5, -7, np.inf])
 
 
-def _threefry(key: list[int], counter: list[int]) -> list[int]:
-    """Threefry-2x32 with 20 rounds."""
-    keys, mask = [*key, key[0] ^ key[1] ^ 0x1BD11BDA], 2**32 - 1
-    x, y = counter[0] + keys[0] & mask, counter[1] + keys[1] & mask
-    for group in range(1, 6):
-        for bits in (13, 15, 26, 6) if group % 2 else (17, 29, 16, 24):
-            x = x + y & mask
-            y = (y << bits | y >> 32 - bits) & mask ^ x
-        x, y = x + keys[group % 3] & mask, y + keys[(group + 1) % 3] + group & mask
-    return [x, y]
-
-
 @case("XlaRngBitGenerator")
 def threefry_counts_upwards(g: Builder) -> None:
-    threefry, key, counter = 2, 7, 40
-    state, bits = g.op(threefry, g.array([key, counter], "uint64"), [3], dtype="uint64")
-    blocks = (_threefry([key, 0], [counter + n, 0]) for n in range(3))
-    g.expect((state, bits), ([key, counter + 3], np.array([low | high << 32 for low, high in blocks], np.uint64)))
+    key, counter = 7, 40
+    state, bits = g.op(THREEFRY, g.array([key, counter], "uint64"), [3], dtype="uint64")
+    g.expect((state, bits), ([key, counter + 3], threefry(key, counter, 3)))
