@@ -119,11 +119,13 @@ def compile_floor(folder: Path) -> Path:
     return floor
 
 
-def beside_c(language: str, program: Sequence[object], folder: Path, *, run_rounds: int) -> Iterator[Row]:
+def beside_c(
+    language: str, program: Sequence[object], folder: Path, *, run_rounds: int, node_limit: float = 1.5
+) -> Iterator[Row]:
     """A binding's `program` beside floor.c, which takes the same arguments and is compiled into `folder`."""
     floor = compile_floor(folder)
     for job, arguments, limit in (
-        ("add a node", ("node", 20_000, 15), 1.5),
+        ("add a node", ("node", 20_000, 15), node_limit),
         ("a small run", ("run", 10_000, run_rounds), 1.5),
         ("a 100 MB tensor in and out", ("tensor", 3, 3), None),
     ):

@@ -1,10 +1,11 @@
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import org.tensorflow.*;
 import org.tensorflow.op.Ops;
-import org.tensorflow.op.core.MatMul;
 import org.tensorflow.op.core.Placeholder;
+import org.tensorflow.op.linalg.MatMul;
 
 /** The jobs of floor.c, with the same arguments and output. `memory` prints the megabytes that `tensor` adds. */
 final class Jobs {
@@ -18,20 +19,38 @@ final class Jobs {
         System.out.println(switch (args[0]) {
           case "node" -> addNodes(tf, count);
           case "run" -> runSmall(tf, count);
-          default -> runLarge(tf, count, args[0].equals("memory"));
+          case "tensor", "memory" -> runLarge(tf, count, args[0].equals("memory"));
+          default -> time(count, eagerCall(Ops.create(), args[0]));
         });
       }
     }
   }
 
+  /** Nothing is closed, so the time includes finding and freeing the results. */
+  static Runnable eagerCall(Ops tf, String op) {
+    Operand<Float> matrix = tf.constant(new float[][] {{1, 1}, {1, 1}});
+    Operand<Float> image = tf.reshape(matrix, tf.constant(new int[] {1, 2, 2, 1}));
+    Operand<Integer> zero = tf.constant(0);
+    Operand<Integer> one = tf.constant(1);
+    return switch (op) {
+      case "AddV2" -> () -> tf.math.addV2(matrix, matrix);
+      case "MatMul" -> () -> tf.linalg.matMul(matrix, matrix, MatMul.transposeA(true));
+      case "MaxPool" -> () -> tf.nn.maxPoolV1(image, List.of(1L, 2L, 2L, 1L), List.of(1L, 1L, 1L, 1L), "SAME");
+      case "ConcatV2" -> () -> tf.concat(List.of(matrix, matrix, matrix), zero);
+      case "Split" -> () -> tf.split(zero, matrix, 2L);
+      case "TopKV2" -> () -> tf.nn.topK(matrix, one);
+      default -> throw new IllegalArgumentException(op);
+    };
+  }
+
   static double addNodes(Ops tf, int count) {
     Operand<Float> x = tf.placeholder(Float.class, Placeholder.shape(Shape.make(2, 2)));
-    return time(count, () -> tf.matMul(x, x, MatMul.transposeA(true)));
+    return time(count, () -> tf.linalg.matMul(x, x, MatMul.transposeA(true)));
   }
 
   static double runSmall(Ops tf, int count) {
     Operand<Float> x = tf.placeholder(Float.class);
-    Operand<Float> y = tf.addV2(x, x);
+    Operand<Float> y = tf.math.addV2(x, x);
     try (Session session = new Session(tf.scope().graph())) {
       return time(count, () -> {
         try (Tensor<Float> input = Tensors.create(1f);

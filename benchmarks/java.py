@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.eager import eager_rows
 from benchmarks.harness import HERE, OPDOC, Row, beside_c, best_time, run
 from opdoc.languages.base import Context
 from opdoc.languages.java import Java
@@ -23,7 +24,8 @@ def _calls(folder: Path) -> Iterator[Row]:
     jars = build_bindings(Java(Context(installed_registry())))
     jars.append(compile_jar({"Jobs.java": (HERE / "java.java").read_text()}, jars))
     ours = (find_jdk().java, "--enable-native-access=ALL-UNNAMED", "-cp", class_path(folder, jars), "Jobs")
-    yield from beside_c(Java.title, ours, folder, run_rounds=15)
+    yield from beside_c(Java.title, ours, folder, run_rounds=15, node_limit=1.2)
+    yield from eager_rows(Java.title, ours, folder, rounds=60)
 
 
 def _compile_time(folder: Path, *selection: str) -> float:

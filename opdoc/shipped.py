@@ -1,4 +1,4 @@
-"""Where templates/ and site/ are: inside the package once installed, beside it in a checkout."""
+"""Where templates/, site/ and the licence are: inside the package once installed, beside it in a checkout."""
 
 from pathlib import Path
 
@@ -7,3 +7,4 @@ _ROOT = _PACKAGE / "_shipped" if (_PACKAGE / "_shipped").is_dir() else _PACKAGE.
 
 TEMPLATES = _ROOT / "templates"
 SITE = _ROOT / "site"
+LICENSE = _ROOT / "LICENSE"

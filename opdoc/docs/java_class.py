@@ -25,6 +25,8 @@ class JavaClass:
     op_class: OpClass
     methods: list[Method]
     inherited: Markup
+    facade: str
+    calls: list[str]  # The methods of the facade that make it.
 
 
 class JavaClasses:
@@ -36,7 +38,9 @@ class JavaClasses:
 
     def of(self, op: Op) -> JavaClass:
         op_class = self._api.op_class(op)
-        return JavaClass(op_class, list(map(_as_html, page_methods(op_class))), self._inherited)
+        calls = [str(method) for each in self._api.op_classes(op) for method in self._api.methods(each)]
+        methods = list(map(_as_html, page_methods(op_class)))
+        return JavaClass(op_class, methods, self._inherited, self._api.facade, calls)
 
 
 def _as_html(method: PageMethod) -> Method:

@@ -3,6 +3,9 @@
 import subprocess
 from pathlib import Path
 
+# So that any growth is native.
+FIXED_HEAP = ["-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC"]
+
 
 def program(name):
     return (Path(__file__).with_name("programs") / name).read_text(encoding="utf-8")
@@ -10,7 +13,7 @@ def program(name):
 
 def build_cleanly(jdk, project):
     """Compiles a project with every warning and Javadoc check on, and returns the folder of classes."""
-    checks = ["-Xlint:all", "-Xdoclint:html,syntax,reference", "-Werror", "--release", "22"]
+    checks = ["-Xlint:all", "-Xdoclint:all/protected", "-Werror", "--release", "22"]
     run_tool(jdk.javac, project, *checks, "-parameters", "-d", "target/classes")
     return project / "target/classes"
 

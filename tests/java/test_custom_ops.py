@@ -31,7 +31,11 @@ def test_the_library_is_loaded_from_the_search_path(observe, bindings, jar, cust
 
 
 def test_the_library_can_be_loaded_by_hand(observe, bindings, jar, custom_op_library):
-    assert observe("Custom", custom_op_library, jars=[jar, *bindings]) == {"loaded": "true", "ops": RESULT}
+    assert observe("Custom", custom_op_library, jars=[jar, *bindings]) == {
+        "loaded": "true",
+        "ops": RESULT,
+        "eagerly": '"abab"',
+    }
 
 
 def test_a_missing_library_is_named(observe, bindings, jar, tmp_path):

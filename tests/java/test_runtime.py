@@ -8,6 +8,7 @@ import pytest
 
 from opdoc.model import DType
 from opdoc.registry.installed import installed_tensorflow
+from tests.java.support import FIXED_HEAP
 
 pytestmark = pytest.mark.slow
 
@@ -21,7 +22,13 @@ ORIGINAL = {
     "control dependencies": "5",
     "default type": "INT64 INT32 [[0]] [[0, 0]]",
     "acronym": "RGBToHSV",
-    "zeros": '[0.0, 0.0] [""]',
+    "zeros": "[0.0, 0.0]",
+    "zeros of strings": "IllegalArgumentException",
+    "groups": "a/MatrixInverse [[1.0, -0.5], [0.0, 0.5]] [1.0, 3.0] [[1.0, 1.0, 1.0, 1.0], [0.0, 2.0, 0.0, 2.0]]",
+    "type among attrs": "INT32",
+    "builders": "true",
+    "eager": "3 true",
+    "strings in a buffer": '30 ["a", "", "bc"]',
     "gradients": "6.0 60.0",
     "while loop": "16",
     "metadata": "1 true",
@@ -37,6 +44,7 @@ FEATURES = {
     "device": "/device:CPU:0",
     "missing device": "IllegalArgumentException",
     "taken names": "4",
+    "unique names": "[a_2, a, a_1, a_3, a_1_1, a_3_1, a_4, a_01, a_5]",
     "error code": "INVALID_ARGUMENT true",
     "memory segments": "[5.0, true, true]",
     "other dtypes": "[0.099975586, 65504.0] [1.5] 1.0-2.0i 18446744073709551615 [-8, 7] [[-128]] [-2]",
@@ -57,6 +65,7 @@ REFUSALS = {
     "null": "NullPointerException",
     "wrong": "IllegalArgumentException",
     "fatal gradient": "UnsupportedOperationException",
+    "unsupported": "UnsupportedOperationException",
     "index": "IndexOutOfBoundsException",
     "memory": "OutOfMemoryError",
 }
@@ -82,8 +91,7 @@ def features(observe):
 
 @pytest.fixture(scope="module")
 def safety(observe):
-    # A heap of fixed size, so that any growth is native.
-    return observe("Safety", options=["-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC"])
+    return observe("Safety", options=FIXED_HEAP)
 
 
 @pytest.mark.parametrize("name", ORIGINAL)

@@ -1,10 +1,13 @@
 """Signatures and class pages, which need no JDK."""
 
+from pathlib import Path
+
 import pytest
 
 from opdoc.languages.base import Context, Member
 from opdoc.languages.java import Java
-from opdoc.registry import installed_registry
+from opdoc.registry import Registry, installed_registry
+from opdoc.registry.protos import message_class
 from tests.support import opdoc
 
 MAT_MUL = """\
@@ -82,7 +85,39 @@ def test_only_real_numbers_extend_number(standard):
 
 def test_names_do_not_depend_on_the_selection():
     selected = Java(Context(installed_registry().select(["TPUReplicateMetadata"])))
-    assert selected.api.facade_methods(op("TPUReplicateMetadata")) == ("tpuReplicateMetadata", "tPUReplicateMetadata")
+    methods = selected.api.methods(selected.api.op_class(op("TPUReplicateMetadata")))
+    assert list(map(str, methods)) == ["tpu.tpuReplicateMetadata", "tpuReplicateMetadata", "tPUReplicateMetadata"]
+
+
+@pytest.mark.parametrize(
+    ("name", "class_name", "methods"),
+    [
+        ("MatMul", "linalg.MatMul", "linalg.matMul matMul"),
+        ("MatrixInverse", "linalg.Inv", "linalg.inv matrixInverse"),
+        ("Inv", "core.Inv", "math.inv inv"),
+        ("VariableV2", "core.Variable", "variable variableV2"),
+        ("Variable", "core.VariableV1", "variableV1"),
+        ("MaxPoolV2", "nn.MaxPool", "nn.maxPool maxPoolV2"),
+        ("MaxPool", "core.MaxPool", "nn.maxPoolV1 maxPool"),
+        ("RangeDataset", "data.RangeDataset", "data.rangeDataset rangeDataset"),
+        ("MapDataset", "core.MapDataset", "data.mapDataset mapDataset"),
+        ("Save", "core.Save", "train.saveV1 save"),
+        ("Assert", "core.AssertThat", "assertThat assert_"),
+    ],
+)
+def test_the_originals_names_come_first(standard, name, class_name, methods):
+    op_class = standard.api.op_class(op(name))
+    assert op_class.full_name == f"org.tensorflow.op.{class_name}"
+    assert list(map(str, standard.api.methods(op_class))) == methods.split()
+
+
+def test_a_custom_library_takes_no_name_of_the_standard_bindings():
+    library = Path("libimage_ops.so")
+    op_list = message_class("OpList")(op=[{"name": "ReduceAll"}])
+    registry = Registry(op_list, libraries=[library], libraries_name=library.name, origins={"ReduceAll": library})
+    api = Java(Context(registry)).api
+    assert (api.facade, api.op_class(registry["ReduceAll"]).name) == ("CustomImageOps", "ReduceAll_")
+    assert list(map(str, api.methods(api.op_class(op("Variable"))))) == ["variableV1"]
 
 
 @pytest.mark.parametrize("package", ["com.class", "../x", "java.tf", "com..acme", "com.1st"])

@@ -56,6 +56,13 @@ def test_a_planted_fault_fails_java_alone(jdk, tmp_path):
     assert len(rows) == 6
 
 
+def test_a_fault_in_the_eager_run_alone_fails_the_case(jdk, tmp_path):
+    plant(tmp_path, "java/testee/eager-case.jinja", '{{ example.results | join(", ") }}', "")
+    selection = ["--case", "edge_optional_attr", "--templates", tmp_path]
+    (row,) = conform(tmp_path, *EDGES, *selection, status=1)
+    assert row["reason"].startswith("eagerly: expected 1 outputs")
+
+
 def test_custom_ops_run_beside_standard_ones(jdk, tmp_path, custom_op_library):
     (tmp_path / "mine.py").write_text(CUSTOM_CASE)
     selection = ["SplitSigns", "--library", custom_op_library, "--cases", tmp_path / "mine.py", "--package", "com.acme"]
@@ -67,9 +74,10 @@ def test_a_missing_jdk_says_how_to_install_it(tmp_path):
     assert "conda-forge openjdk=25" in done.stderr
 
 
-def test_a_pages_example_is_a_whole_program(standard, bindings, launch, tmp_path):
+@pytest.mark.parametrize("mode", ["example", "eager_example"])
+def test_a_pages_example_is_a_whole_program(mode, standard, bindings, launch, tmp_path):
     registry = installed_registry()
     (case,) = (case for case in cases_by_op(registry, [EDGE_CASES])["MatMul"] if case.name == "edge_optional_attr")
-    (tmp_path / "Example.java").write_text(standard.example(case.build(registry).program), encoding="utf-8")
+    (tmp_path / "Example.java").write_text(getattr(standard, mode)(case.build(registry).program), encoding="utf-8")
     done = launch("-cp", class_path(tmp_path, bindings), tmp_path / "Example.java")
     assert done.stdout == "[[10.0, 14.0], [14.0, 20.0]]\n"

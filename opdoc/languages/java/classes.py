@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from opdoc.languages.java import names
+from opdoc.languages.java.original import CORE, Place, original_classes, original_places
 from opdoc.languages.java.types import ELEMENT_TYPES, WILDCARD, allows_only_numbers, attr_class, attr_type, fixed_type
 from opdoc.model import Arg, Attr, AttrKind, DType, Op
 from opdoc.text.identifiers import camel_case, unique_names
@@ -75,15 +76,19 @@ class Factory:
 
 
 class OpClass:
-    def __init__(self, op: Op, name: str, package: str, runtime_package: str) -> None:
+    def __init__(self, op: Op, place: Place, package: str, runtime_package: str) -> None:
         self.op = op
-        self.name = name
-        self.full_name = f"{package}.op.core.{name}"
+        self.place = place
+        self.name = name = place.name
+        self.package = f"{package}.op.{place.package}"
+        self.full_name = f"{self.package}.{name}"
         self.runtime_package = runtime_package
         members = op.signature.parameters
         self.letters = dict(zip(_type_attrs(op), (letter for letter in _letters() if letter != name), strict=False))
-        # `Shape` is called by its full name, which a variable named after its first part would hide.
-        reserved = {*names.RESERVED_PARAMETERS, self.full_name.partition(".")[0] if name == names.SHAPE else name}
+        reserved = {*names.RESERVED_PARAMETERS, name}
+        if place.package == CORE and name in original_classes(in_core=False):
+            # A group may call it by its full name, which a variable named after the first part would hide.
+            reserved.add(package.partition(".")[0])
         variables = unique_names((camel_case(member.name) for member in members), reserved)
         self.parameters = [Parameter(m, v, self._type(m)) for m, v in zip(members, variables, strict=True)]
         self.options = [each for each in self.parameters if _is_optional(each) and each.member.name not in self.letters]
@@ -95,7 +100,8 @@ class OpClass:
         """The overload that takes everything and, if any type attr has a default, one that takes no such attr."""
         passed = [each for each in self.parameters if not _is_optional(each) or each.member.name in self.letters]
         defaulted = tuple(attr for attr in self.op.signature.optional if attr.name in self.letters)
-        return [self._factory(passed, left_out) for left_out in ([(), defaulted] if defaulted else [()])]
+        whole = self._factory(passed, ())
+        return [whole, *self._in_original_order(passed), self._factory(passed, defaulted)] if defaulted else [whole]
 
     @property
     def type_variables(self) -> dict[str, str]:
@@ -125,9 +131,10 @@ class OpClass:
         opening = f"public static {factory.generics}{self.name}{factory.type_arguments} create"
         return method_declaration(opening, ["Scope scope", *self.parameter_declarations(factory)])
 
-    def parameter_declarations(self, factory: Factory, options_type: str = "Options") -> list[str]:
-        """The parameters of `create` after the scope."""
-        return [each.declaration for each in factory.parameters] + [f"{options_type}... options"] * bool(self.options)
+    def parameter_declarations(self, factory: Factory, options_type: str = "Options", shape: str = "") -> list[str]:
+        """The parameters of `create` after the scope. `shape` is what the caller's file calls the runtime's `Shape`."""
+        declarations = [f"{self._type(each.member, shape)} {each.name}" for each in factory.parameters]
+        return declarations + [f"{options_type}... options"] * bool(self.options)
 
     @cached_property
     def classes_in_signatures(self) -> set[str]:
@@ -157,6 +164,14 @@ class OpClass:
             *lists,
         }
 
+    def _in_original_order(self, passed: list[Parameter]) -> Iterator[Factory]:
+        """The original API left a type attr with a default among the required attrs, as in MaxPoolWithArgmax."""
+        members = [*self.op.inputs, *self.op.attrs]
+        ordered = sorted(passed, key=lambda each: members.index(each.member))
+        erased = [[each.type.partition("<")[0] for each in order] for order in (ordered, passed)]
+        if self.op.name in original_places() and erased[0] != erased[1]:
+            yield self._factory(ordered, ())
+
     def _factory(self, passed: list[Parameter], defaulted: tuple[Attr, ...]) -> Factory:
         attrs = self.op.attrs_by_name
         defaults = {attr.name: _default_type(attr) for attr in defaulted}
@@ -169,15 +184,15 @@ class OpClass:
         kept = tuple(each for each in passed if each.member.name not in defaults)
         return Factory(variables, arguments and f"<{arguments}>", kept, defaulted)
 
-    def _type(self, member: Arg | Attr) -> str:
+    def _type(self, member: Arg | Attr, shape: str = "") -> str:
         if isinstance(member, Arg):
             operand = f"Operand<{self._element(member)}>"
             return f"Iterable<{operand}>" if member.is_list else operand
         if member.name in self.letters:
             return f"Class<{self.letters[member.name]}>"
         if self.name == names.SHAPE:
-            return attr_type(member).replace(names.SHAPE, f"{self.runtime_package}.{names.SHAPE}")
-        return attr_type(member)
+            shape = f"{self.runtime_package}.{names.SHAPE}"
+        return attr_type(member).replace(names.SHAPE, shape or names.SHAPE)
 
     def _element(self, arg: Arg) -> str:
         return fixed_type(arg.dtype) if arg.dtype else self.letters.get(arg.type_attr, WILDCARD)

@@ -29,7 +29,14 @@ class Example:
     statements: tuple[str, ...]  # They fill the graph called `graph`.
     run: tuple[str, ...]  # The calls on the session's runner.
     is_run: bool
-    is_unoptimized: bool  # Whether the session must leave the graph as it was built.
+
+
+@dataclass(frozen=True)
+class EagerExample:
+    imports: tuple[str, ...]
+    functions: tuple[Function, ...]
+    statements: tuple[str, ...]
+    results: tuple[str, ...]  # An expression for each `Tensor`.
 
 
 class ExampleBuilder:
@@ -37,7 +44,7 @@ class ExampleBuilder:
         self.java = java
         self.program = program
         self.values = Values()
-        self.op_classes: set[str] = set()
+        self.imported: dict[str, str] = {}  # The full names of op classes and facades, by their own.
         wanted = [function.name for function in program.functions]
         self.functions = dict(zip(wanted, unique_names(map(camel_case, wanted), _RESERVED), strict=True))
         # These two describe the graph being written.
@@ -49,12 +56,26 @@ class ExampleBuilder:
         functions = tuple(map(self._function, program.functions))
         statements = tuple(self._statements(program, "graph"))
         run = tuple(lay_out(step, column=2 * _STATEMENT_COLUMN) for step in self._run()) if program.is_run else ()
-        mentioned = {"Graph", "Ops", *self.values.mentioned}
-        mentioned |= {"List", "Session", "Tensor"} if program.is_run else set()
-        mentioned |= {"GraphFunction"} if functions else set()
-        imports = names.imports(mentioned, self.java.runtime_package) | self.op_classes
-        is_unoptimized = any(map(_is_changed_by_optimizer, program.nodes))
-        return Example(tuple(sorted(imports)), functions, statements, run, program.is_run, is_unoptimized)
+        imports = self._imports("Graph", *("List", "Session", "Tensor") * program.is_run)
+        return Example(imports, functions, statements, run, program.is_run)
+
+    def build_eager(self) -> EagerExample:
+        functions = tuple(map(self._function, self.program.functions))
+        statements = tuple(self._statements(self.program, ""))
+        results = tuple(map(self._tensor, self.program.outputs))
+        return EagerExample(self._imports(), functions, statements, results)
+
+    def _imports(self, *also: str) -> tuple[str, ...]:
+        mentioned = {"Ops", *also, *self.values.mentioned, *("Graph", "GraphFunction") * bool(self.functions)}
+        return tuple(sorted(names.imports(mentioned, self.java.runtime_package) | set(self.imported.values())))
+
+    def _refer_to(self, full_name: str) -> str:
+        name = full_name.rpartition(".")[2]
+        return name if self.imported.setdefault(name, full_name) == full_name else full_name
+
+    def _tensor(self, result: Operand) -> str:
+        operand = lay_out(self._operand(result))
+        return f"{operand}.tensor()" if operand not in self.variables.values() else f"{operand}.asOutput().tensor()"
 
     def _function(self, function: Program) -> Function:
         statements = list(self._statements(function, "body"))
@@ -65,15 +86,18 @@ class ExampleBuilder:
         return Function(variable, (*statements, _statement(variable, made)))
 
     def _statements(self, program: Program, graph: str) -> Iterator[str]:
+        """`graph` is the variable of the graph that they fill, or empty to run them eagerly."""
         wanted = [each.name for each in program.inputs] + [node.name for node in program.nodes]
         variables = unique_names(map(camel_case, wanted), {*_RESERVED, *self.functions.values()})
         self.variables = dict(zip(wanted, variables, strict=True))
         self.nodes = {node.name: node for node in program.nodes}
         yield f"Ops tf = Ops.create({graph});"
         for fed in program.inputs:
-            yield _statement(f"var {self.variables[fed.name]}", *self._placeholder(fed))
+            yield _statement(
+                f"var {self.variables[fed.name]}", *(self._placeholder(fed) if graph else [self._fed(fed)])
+            )
         for node in program.nodes:
-            yield _statement(f"var {self.variables[node.name]}", *self._calls(node))
+            yield _statement(f"var {self.variables[node.name]}", *self._calls(node, is_eager=not graph))
 
     def _run(self) -> Iterator[Expression]:
         for fed in self.program.inputs:
@@ -82,22 +106,26 @@ class ExampleBuilder:
         yield from (call(".fetch", self._operand(output)) for output in self.program.outputs)
         yield from (f".addTarget({self.variables[name]}.op())" for name in self.program.targets)
 
+    def _fed(self, fed: Input) -> Expression:
+        if fed.value:
+            return self._operand(fed.value)
+        return f"tf.constant(feeds.get({literals.quoted(fed.name)}).expect({self.values.class_of(fed.dtype)}))"
+
     def _placeholder(self, fed: Input) -> Iterator[Expression]:
-        self.op_classes.add(f"{self.java.runtime_package}.op.core.Placeholder")
-        shape = call("Placeholder.shape", self.values.shape(fed.shape))
+        placeholder = self._refer_to(f"{self.java.runtime_package}.op.core.Placeholder")
+        shape = call(f"{placeholder}.shape", self.values.shape(fed.shape))
         yield f"tf.withName({literals.quoted(fed.name)})"
         yield call(".placeholder", self.values.class_of(fed.dtype), shape)
 
-    def _calls(self, node: Node) -> Iterator[Expression]:
+    def _calls(self, node: Node, *, is_eager: bool) -> Iterator[Expression]:
         """The chain of calls that adds the node: the facade, any changes of scope, and the op's method."""
         if self.java.registry.is_custom(node.op.name):
-            self.op_classes.add(f"{self.java.package}.op.{self.java.facade}")
-            yield f"{self.java.facade}.create(tf.scope())"
+            yield self._refer_to(f"{self.java.package}.op.{self.java.facade}") + ".create(tf.scope())"
         else:
             yield "tf"
         if "shared_name" in node.op.attrs_by_name:  # A resource may take its name from its node.
             yield f".withName({literals.quoted(node.name)})"
-        if node.after:
+        if node.after and not is_eager:
             yield call(".withControlDependencies", *(f"{self.variables[name]}.op()" for name in node.after))
         inputs = [
             self.values.list_of([self._input(item, arg) for item in given])
@@ -105,7 +133,7 @@ class ExampleBuilder:
             else self._input(given, arg)
             for arg, given in zip(node.op.inputs, node.inputs, strict=True)
         ]
-        yield call(f".{self.java.facade_methods(node.op)[0]}", *inputs, *self._attrs(node))
+        yield call(f".{self.java.methods(self.java.op_class(node.op))[0]}", *inputs, *self._attrs(node))
 
     def _attrs(self, node: Node) -> Iterator[Expression]:
         op_class = self.java.op_class(node.op)
@@ -117,8 +145,8 @@ class ExampleBuilder:
                 yield self._attr(given.get(attr.name, attr.default))
         for option in op_class.options:
             if option.member.name in given:
-                self.op_classes.add(op_class.full_name)
-                yield call(f"{op_class.name}.{option.name}", self._attr(given[option.member.name]))
+                setter = f"{self._refer_to(op_class.full_name)}.{option.name}"
+                yield call(setter, self._attr(given[option.member.name]))
 
     def _input(self, operand: Operand, arg: Arg) -> Expression:
         """Tells the compiler the element type, if `arg` needs one and the operand's is `?`."""
@@ -169,17 +197,6 @@ class ExampleBuilder:
                 return self.values.static("GraphFunction", "named", literals.quoted(value.name))
         assert isinstance(value, Program)
         return self.functions[value.name]
-
-
-def _is_changed_by_optimizer(node: Node) -> bool:
-    """Whether TensorFlow's graph optimizer would change what the node is there to show."""
-    op = node.op
-    if op.name.startswith(("StackClose", "TensorArrayClose")):
-        return True  # Later uses are rewritten away, and their errors with them.
-    if op.is_stateful or not op.inputs:
-        return False
-    # It is dropped, or folded into a constant that cannot be loaded.
-    return not op.outputs or ("Dataset" in op.name and all(isinstance(each, TensorValue) for each in node.inputs))
 
 
 def _has_element_type(arg: Arg) -> bool:

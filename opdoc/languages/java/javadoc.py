@@ -21,12 +21,13 @@ def _escape(text: str) -> str:
 
 
 _PLAIN_TAGS = {"bullet_list": "ul", "ordered_list": "ol", "list_item": "li", "blockquote": "blockquote"}
-_PLAIN_TAGS |= {tag: tag for tag in ("table", "tr", "th", "td", "em", "strong", "code")}
+_PLAIN_TAGS |= {tag: tag for tag in ("tr", "th", "td", "em", "strong", "code")}
 _STYLE = CommentStyle(
     tags={element: (f"<{tag}>", f"</{tag}>") for element, tag in _PLAIN_TAGS.items()}
     | {
         "paragraph": ("<p>", ""),
         "heading": ("<p><b>", "</b>"),  # The level that a real heading needs depends on where the comment stands.
+        "table": ("<table><caption>Table</caption>", "</table>"),  # Javadoc refuses one with no caption.
         "code_block": ("<pre>\n", "\n</pre>"),
         "link": ('<a href="{href}">', "</a>"),
     },
@@ -77,16 +78,19 @@ class Javadoc:
         summary = _escape(factory_summary(self.op_class))
         return self._method([summary], factory, ["@param scope current scope"], [])
 
-    def of_facade_method(self, factory: Factory, reference: str) -> str:
-        return self._method([self.summary, self.description], factory, [], [f"@see {reference}", *self.deprecated])
+    def of_facade_method(self, factory: Factory, reference: str, *, is_brief: bool) -> str:
+        prose = [self.summary] if is_brief else [self.summary, self.description]
+        return self._method(prose, factory, [], [f"@see {reference}", *self.deprecated])
 
     def of_option(self, option: Parameter, indent: int) -> str:
         assert isinstance(option.member, Attr)
         summary = f"Sets the <code>{option.member.name}</code> attr. {_render(attr_facts(option.member))}".rstrip()
-        return comment([summary, f"@param {option.name} {_render(option.member.description) or 'its value'}"], indent)
+        value = _render(option.member.description) or "its value"
+        return comment([summary, f"@param {option.name} {value}\n@return the options"], indent)
 
     def of_output(self, output: Accessor) -> str:
-        return comment([_render(documentation(self.op, output.arg))], 2)
+        returned = f"@return the output <code>{output.arg.name}</code>"
+        return comment([_render(documentation(self.op, output.arg)), returned], 2)
 
     def _method(self, prose: list[str], factory: Factory, first: list[str], last: list[str]) -> str:
         defaults = [f"`{attr.name}` is {code(value_text(attr.default or ()))}" for attr in factory.defaulted]

@@ -53,6 +53,12 @@ class Java(Language):
     def example(self, program: Program) -> str:
         return self.frame("program.jinja", program).rstrip("\n")
 
+    def eager_example(self, program: Program) -> str:
+        return self.eager_frame("eager-program.jinja", program).rstrip("\n")
+
+    def eager_frame(self, template: str, program: Program, **variables: object) -> str:
+        return self.render(template, example=ExampleBuilder(self.api, program).build_eager(), **variables)
+
     def frame(self, template: str, program: Program, **variables: object) -> str:
         """The statements of `program` inside `template`: a whole program for a page, or a class for a testee."""
         return self.render(template, example=ExampleBuilder(self.api, program).build(), **variables)

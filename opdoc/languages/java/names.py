@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 
 from opdoc.languages.java.types import ELEMENT_TYPES
-from opdoc.text.identifiers import op_identifiers, unique_names
 
 DEFAULT_PACKAGE = "org.tensorflow"
 
@@ -30,8 +29,8 @@ _PACKAGES = {
         "java.nio": "ByteBuffer DoubleBuffer FloatBuffer IntBuffer LongBuffer",
         "java.nio.charset": "Charset",
         "java.util": "List",
-        ".": "BinaryString DataType ExecutionEnvironment Graph GraphFunction Operand Operation OperationBuilder Output "
-        "Session Shape Tensor TensorFlow Tensors",
+        ".": "BinaryString DataType EagerSession ExecutionEnvironment Graph GraphFunction Operand Operation "
+        "OperationBuilder Output Session Shape Tensor TensorFlow Tensors",
         ".op": "Attrs Op Operands Ops PrimitiveOp Scope",
         ".op.core": "Constant Gradients Zeros",
         ".types": " ".join(element.class_name for element in ELEMENT_TYPES.values() if element.is_marker),
@@ -40,33 +39,14 @@ _PACKAGES = {
 }
 # The original API has both a `Shape` of tensors and the op `Shape`, so that one clash is allowed.
 SHAPE = "Shape"
-_CLASSES = (_JAVA_LANG | _PACKAGES.keys() | {"Example", "Options"}) - {SHAPE}
+RESERVED_CLASSES = (_JAVA_LANG | _PACKAGES.keys() | {"Example", "Options"}) - {SHAPE}
 
 # A variable would hide a class of the same name in an expression such as `DataType.fromClass(...)`.
 _VARIABLES = KEYWORDS | {"Attrs", "DataType", "Operands", "TensorFlow"}
 RESERVED_PARAMETERS = _VARIABLES | {"equals", "opBuilder", "options", "opts", "scope"}
 RESERVED_OUTPUTS = _VARIABLES | _OBJECT_METHODS | {"asOutput", "iterator", "op", "operation", "spliterator"}
-_FACADE_METHODS = _words(
-    "constant create gradients scope withControlDependencies withDevice withName withSubScope zeros"
-)
-
-
-def class_names(ops: Iterable[str], facade: str) -> dict[str, str]:
-    """A class for each op. Some file systems ignore case, so no two differ by that alone."""
-    return op_identifiers(ops, {*_CLASSES, facade}, ignore_case=True)
-
-
-def facade_methods(classes: dict[str, str]) -> dict[str, tuple[str, ...]]:
-    """For each op its method, and then the original API's spelling if that differs: `rgbToHSV`, `rGBToHSV`."""
-    reserved = KEYWORDS | _OBJECT_METHODS | _FACADE_METHODS
-    stems = [re.sub(r"^[A-Z]+(?![a-z])|^.", lambda match: match[0].lower(), name) for name in classes.values()]
-    methods = unique_names(stems, reserved)
-    taken = reserved | set(methods)
-    originals = (name[0].lower() + name[1:] for name in classes.values())
-    return {
-        op: (method,) if original in taken else (method, original)
-        for op, method, original in zip(classes, methods, originals, strict=True)
-    }
+RESERVED_METHODS = KEYWORDS | _OBJECT_METHODS | {"constant", "create", "gradients", "scope", "zeros"}
+RESERVED_METHODS |= {"withControlDependencies", "withDevice", "withName", "withSubScope"}
 
 
 def imports(names: Iterable[str], runtime_package: str) -> set[str]:

@@ -6,15 +6,26 @@ from dataclasses import dataclass
 from opdoc import __version__
 from opdoc.languages.java import names
 from opdoc.languages.java.api import JavaApi
-from opdoc.languages.java.classes import OpClass, method_declaration
+from opdoc.languages.java.facades import facades
 from opdoc.languages.java.javadoc import Javadoc
 from opdoc.languages.java.jdk import MINIMUM_VERSION
 from opdoc.languages.java.literals import quoted
 from opdoc.languages.java.types import ELEMENT_TYPES, MAX_LITERAL_RANK
+from opdoc.model import shared_state
+from opdoc.shipped import LICENSE
+from opdoc.text.identifiers import library_package_name
 
 SOURCES = "src/main/java"
+_METADATA = "src/main/resources/META-INF"
 _FACADE_USES = {"ByteBuffer", "Charset", "DoubleBuffer", "FloatBuffer", "IntBuffer", "LongBuffer", "Tensor"}
-_FACADE_USES |= {"Constant", "ExecutionEnvironment", "Gradients", "Operand", "Operation", "Scope", "Zeros"}
+_FACADE_USES |= {"Constant", "EagerSession", "ExecutionEnvironment", "Gradients", "Operand", "Operation", "Zeros"}
+_PARAMETER_DOCS = {
+    "<T>": "the type of its elements",
+    "charset": "the encoding",
+    "data": "what to copy",
+    "shape": "the size of each dimension",
+    "type": "the class of its elements",
+}
 
 
 @dataclass(frozen=True)
@@ -31,16 +42,14 @@ class Overload:
         return "<T> " if self.element == "T" else ""
 
     @property
+    def tags(self) -> list[str]:
+        """Its Javadoc's `@param` lines."""
+        variables = ["<T>"] * bool(self.generics) + self.arguments.split(", ")
+        return [f"@param {name} {_PARAMETER_DOCS[name]}" for name in variables]
+
+    @property
     def arguments(self) -> str:
         return ", ".join(parameter.split()[-1] for parameter in self.parameters)
-
-
-@dataclass(frozen=True)
-class FacadeMethod:
-    docs: str
-    declaration: str
-    call: str
-    is_deprecated: bool
 
 
 class Project:
@@ -57,33 +66,36 @@ class Project:
 
     def files(self) -> Iterator[tuple[str, str]]:
         java = self.java
-        classes = [java.op_class(op) for op in self.registry.values()]
-        methods: list[FacadeMethod] = []
-        for op_class in classes:
-            docs = Javadoc(op_class, self._link)
+        classes = [op_class for op in self.registry.values() for op_class in java.op_classes(op)]
+        documented = [Javadoc(op_class, self._link) for op_class in classes]
+        for op_class, docs in zip(classes, documented, strict=True):
             library = self._library_arguments(op_class.op.name)
             used = op_class.classes_in_source | {"TensorFlow"} if library else op_class.classes_in_source
             imports = sorted(names.imports(used, java.runtime_package))
             yield self._source(
                 op_class.full_name, "class.jinja", c=op_class, docs=docs, imports=imports, library=library
             )
-            methods += self._facade_methods(op_class, docs)
         literals = list(_literal_overloads())
         constants = [*literals, *_other_overloads()]
-        imports = self._facade_imports(classes)
-        yield self._source(
-            f"{java.package}.op.{java.facade}", "facade.jinja", methods=methods, constants=constants, imports=imports
-        )
+        facade, *groups = facades(java, documented)
+        members = {"facade": facade, "groups": groups, "constants": constants, "imports": facade.imports(_FACADE_USES)}
+        yield self._source(f"{java.package}.op.{facade.name}", "facade.jinja", **members)
+        for group in groups:
+            yield self._source(f"{java.package}.op.{group.name}", "group.jinja", facade=group)
         yield from self._runtime(literals, constants)
         about = {
             "artifact": "tensorflow-" + (java.facade.removesuffix("Ops").lower() + "-ops").lstrip("-"),
-            "op_count": len(classes),
+            "module": f"{java.package}.{library_package_name(self.registry.libraries_name)}"
+            if java.libraries
+            else java.package,
+            "op_count": len(self.registry),
             "has_matmul": not java.libraries and "MatMul" in self.registry and "Placeholder" in self.registry,
             "first_op": classes[0].op.name,
             "library": self._library_arguments(classes[0].op.name),
         }
-        for path in ("pom.xml", "README.md", "sample/Sample.java"):
+        for path in ("pom.xml", "README.md", "sample/Sample.java", f"{_METADATA}/MANIFEST.MF"):
             yield path, java.render(f"{path.rpartition('/')[2]}.jinja", **self.variables, **about)
+        yield f"{_METADATA}/LICENSE", LICENSE.read_text("utf-8")
 
     def _runtime(self, literals: list[Overload], constants: list[Overload]) -> Iterator[tuple[str, str]]:
         package = self.java.runtime_package
@@ -92,6 +104,8 @@ class Project:
         elements = list(ELEMENT_TYPES.values())
         markers = sorted((element for element in elements if element.is_marker), key=lambda each: each.class_name)
         yield self._source(f"{package}.DataType", "DataType.jinja", elements=elements, markers=markers)
+        facts = {name: value for name, value in vars(shared_state).items() if name.isupper()}
+        yield self._source(f"{package}.StateFacts", "StateFacts.jinja", facts=facts)
         yield self._source(f"{package}.Tensors", "Tensors.jinja", overloads=literals)
         yield self._source(f"{package}.op.core.Constant", "Constant.jinja", overloads=constants)
         for marker in markers:
@@ -108,29 +122,6 @@ class Project:
 
     def _link(self, op: str) -> str:
         return self.java.op_class(self.registry[op]).full_name if op in self.registry else ""
-
-    def _facade_methods(self, op_class: OpClass, docs: Javadoc) -> Iterator[FacadeMethod]:
-        reference = op_class.full_name if op_class.name == names.SHAPE else op_class.name
-        for name in self.java.facade_methods(op_class.op):
-            for factory in op_class.factories:
-                opening = f"public {factory.generics}{reference}{factory.type_arguments} {name}"
-                declaration = method_declaration(
-                    opening, op_class.parameter_declarations(factory, f"{reference}.Options")
-                )
-                arguments = [
-                    "scope",
-                    *(each.name for each in factory.parameters),
-                    *["options"] * bool(op_class.options),
-                ]
-                call = f"{reference}.create({', '.join(arguments)})"
-                yield FacadeMethod(
-                    docs.of_facade_method(factory, reference), declaration, call, bool(op_class.op.deprecation)
-                )
-
-    def _facade_imports(self, classes: list[OpClass]) -> list[str]:
-        mentioned = _FACADE_USES.union(*(each.classes_in_signatures for each in classes)) - {"Output"}
-        ops = {op_class.full_name for op_class in classes if op_class.name != names.SHAPE}
-        return sorted(names.imports(mentioned, self.java.runtime_package) | ops)
 
 
 def _literal_overloads() -> Iterator[Overload]:

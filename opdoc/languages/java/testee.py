@@ -1,4 +1,4 @@
-"""The testee for Java: a host that calls one compiled class for each case."""
+"""The testee for Java: a host that calls compiled classes, one for each case and way of running it."""
 
 import os
 import re
@@ -36,6 +36,7 @@ class JavaSource(Protocol):
     def project(self) -> Iterator[tuple[str, str]]: ...
     def render(self, template: str, **variables: object) -> str: ...
     def frame(self, template: str, program: Program, **variables: object) -> str: ...
+    def eager_frame(self, template: str, program: Program, **variables: object) -> str: ...
     def bindings_under_test(self) -> list[Self]: ...
 
 
@@ -46,11 +47,10 @@ def build_testee(language: JavaSource, programs: Sequence[Program]) -> Launch:
     except CompileError as error:
         return broken_bindings(len(programs), error)
 
-    numbers = {f"Case{number}.java": number for number in range(len(programs))}
-    sources = {
-        file: language.frame("testee/case.jinja", programs[number], class_name=file.removesuffix(".java"))
-        for file, number in numbers.items()
-    }
+    numbers, sources = {}, {}
+    for number, program in enumerate(programs):
+        for name, source in _case_classes(language, number, program):
+            numbers[f"{name}.java"], sources[f"{name}.java"] = number, source
     host = {f"{_HOST}.java": language.render(f"testee/{_HOST}.jinja")}
     errors: dict[int, str] = {}
     while sources:
@@ -69,10 +69,18 @@ def build_testee(language: JavaSource, programs: Sequence[Program]) -> Launch:
     return Launch(command, library_environment(language.context.registry), errors)
 
 
+def _case_classes(language: JavaSource, number: int, program: Program) -> Iterator[tuple[str, str]]:
+    yield (name := f"Case{number}"), language.frame("testee/case.jinja", program, class_name=name)
+    if program.can_run_eagerly:
+        yield (name := f"EagerCase{number}"), language.eager_frame("testee/eager-case.jinja", program, class_name=name)
+
+
 def build_bindings(language: JavaSource) -> list[bytes]:
     """The jars of the projects that a user gets."""
     projects = (binding.project() for binding in language.bindings_under_test())
-    return [compile_jar({name: text for name, text in files if name.startswith("src/")}) for files in projects]
+    return [
+        compile_jar({name: text for name, text in files if name.startswith("src/main/java/")}) for files in projects
+    ]
 
 
 def compile_jar(sources: Mapping[str, str], jars: Sequence[bytes] = ()) -> bytes:

@@ -22,7 +22,11 @@ public final class BinaryString {
 
   private BinaryString() {}
 
-  /** Returns the string that TensorFlow receives as exactly these bytes. */
+  /**
+   * {@return the string that TensorFlow receives as exactly these bytes}
+   *
+   * @param bytes any bytes
+   */
   public static String of(byte[] bytes) {
     CharsetDecoder decoder = StandardCharsets.UTF_8.newDecoder();
     ByteBuffer in = ByteBuffer.wrap(bytes);
@@ -33,14 +37,19 @@ public final class BinaryString {
     return out.flip().toString();
   }
 
-  /** Returns the string that TensorFlow receives as the bytes that hexadecimal digits such as "FF00" spell. */
+  /**
+   * {@return the string that TensorFlow receives as the bytes that hexadecimal digits such as "FF00" spell}
+   *
+   * @param digits two for each byte
+   */
   public static String fromHex(String digits) {
     return of(HexFormat.of().parseHex(digits));
   }
 
   /**
-   * Returns the bytes that TensorFlow receives for a string.
+   * {@return the bytes that TensorFlow receives for a string}
    *
+   * @param text text, or what {@link #of} gave
    * @throws IllegalArgumentException if it has an unpaired surrogate that stands for no byte
    */
   public static byte[] bytes(String text) {

@@ -4,19 +4,25 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
 /** What a few calls into TensorFlow need: a status, scratch memory, and the objects that must outlive them. */
 final class Call implements AutoCloseable {
-  private static final int CHUNK_BYTES = 256;
+  /** Apart, so that a library that is missing does not fail the initialization of this class. */
+  private static final class Status {
+    static final Native.Linked GET_CODE = Native.TF_GetCode.brief();
+  }
 
-  private final Arena arena = Arena.ofConfined();
-  private final List<Runnable> cleanups = new ArrayList<>();
-  private long status;
-  private long next;
-  private long end;
+  private record Cleanup(Runnable action, Cleanup earlier) {}
+
+  final Workspace workspace = Workspace.take();
+  private long next = workspace.memory.address();
+  private long end = next + Workspace.BYTES;
+  /** For what does not fit in the workspace. */
+  private Arena arena;
+  private Cleanup cleanups;
+  private boolean mayHaveFailed;
 
   /** Refuses text that C would cut short. */
   static String checkName(String name, String what) {
@@ -28,29 +34,32 @@ final class Call implements AutoCloseable {
 
   long use(Handle handle) {
     long pointer = handle.acquire();
-    cleanups.add(handle::release);
+    atEnd(handle::release);
     return pointer;
   }
 
   /** Deletes {@code pointer}, unless it is null, when this call ends. */
   long own(long pointer, Native delete) {
     if (pointer != 0) {
-      cleanups.add(() -> delete.call(pointer));
+      atEnd(() -> delete.call(pointer));
     }
     return pointer;
   }
 
+  void atEnd(Runnable action) {
+    cleanups = new Cleanup(action, cleanups);
+  }
+
   long status() {
-    if (status == 0) {
-      status = own(Native.TF_NewStatus.call(), Native.TF_DeleteStatus);
-    }
-    return status;
+    mayHaveFailed = true;
+    return workspace.status;
   }
 
   /** The error that the last function given {@link #status} reported, or null. */
   RuntimeException failure() {
-    int code = (int) Native.TF_GetCode.call(status());
-    return code == 0 ? null : TensorFlowException.from(code, Native.text(Native.TF_Message.call(status)));
+    int code = (int) Status.GET_CODE.call(workspace.status);
+    mayHaveFailed = code != 0;
+    return code == 0 ? null : TensorFlowException.from(code, Native.text(Native.TF_Message.call(workspace.status)));
   }
 
   void check() {
@@ -62,27 +71,26 @@ final class Call implements AutoCloseable {
 
   /** Zeroed memory for {@code count} 64-bit values. */
   long words(long count) {
-    long size = Long.BYTES * Math.max(count, 1);
-    if (size > end - next) {
-      long chunk = Math.max(size, CHUNK_BYTES);
-      next = arena.allocate(chunk, Long.BYTES).address();
-      end = next + chunk;
+    long address = reserve(Long.BYTES * count);
+    for (long i = 0; i < count; i++) {
+      Native.setWord(address, i, 0);
     }
-    next += size;
-    return next - size;
+    return address;
   }
 
   long array(long[] values) {
-    long address = words(values.length);
+    long address = reserve((long) Long.BYTES * values.length);
     MemorySegment.copy(values, 0, Native.MEMORY, ValueLayout.JAVA_LONG, address, values.length);
     return address;
   }
 
   /** A copy of {@code values} with a NUL after it. */
   long bytes(byte[] values) {
-    long address = words(values.length / Long.BYTES + 1);
-    MemorySegment.copy(values, 0, Native.MEMORY, ValueLayout.JAVA_BYTE, address, values.length);
-    return address;
+    return bytes(values, values.length);
+  }
+
+  long bytes(Proto message) {
+    return bytes(message.buffer(), message.size());
   }
 
   long text(String value) {
@@ -115,7 +123,7 @@ final class Call implements AutoCloseable {
   }
 
   /** An array of {@code TF_Operation*}. */
-  long operations(List<Operation> operations) {
+  long operations(List<GraphOperation> operations) {
     long address = words(operations.size());
     for (int i = 0; i < operations.size(); i++) {
       Native.setWord(address, i, operations.get(i).pointer);
@@ -123,20 +131,40 @@ final class Call implements AutoCloseable {
     return address;
   }
 
-  /** An array of pointers to objects that stay alive until this call ends. */
-  long useAll(List<Handle> handles) {
-    long address = words(handles.size());
-    for (int i = 0; i < handles.size(); i++) {
-      Native.setWord(address, i, use(handles.get(i)));
+  @Override
+  public void close() {
+    try {
+      for (Cleanup cleanup = cleanups; cleanup != null; cleanup = cleanup.earlier) {
+        cleanup.action.run();
+      }
+    } finally {
+      if (mayHaveFailed) {
+        // Some functions leave the status alone when they succeed.
+        Native.TF_SetStatus.call(workspace.status, 0, text(""));
+      }
+      if (arena != null) {
+        arena.close();
+      }
+      workspace.giveBack();
     }
+  }
+
+  private long bytes(byte[] values, int length) {
+    long address = reserve(length + 1L);
+    MemorySegment.copy(values, 0, Native.MEMORY, ValueLayout.JAVA_BYTE, address, length);
+    Native.MEMORY.set(ValueLayout.JAVA_BYTE, address + length, (byte) 0);
     return address;
   }
 
-  @Override
-  public void close() {
-    for (int i = cleanups.size() - 1; i >= 0; i--) {
-      cleanups.get(i).run();
+  private long reserve(long bytes) {
+    long size = Math.max(bytes + Long.BYTES - 1 & -Long.BYTES, Long.BYTES);
+    if (size > end - next) {
+      long chunk = Math.max(size, Workspace.BYTES);
+      arena = arena == null ? Arena.ofConfined() : arena;
+      next = arena.allocate(chunk, Long.BYTES).address();
+      end = next + chunk;
     }
-    arena.close();
+    next += size;
+    return next - size;
   }
 }

@@ -1,27 +1,34 @@
 package org.tensorflow;
 
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 
 /** A dataflow graph of operations. It is safe to share between threads, and should be closed after use. */
 public final class Graph implements ExecutionEnvironment, AutoCloseable {
+  private static final Pattern INDEX = Pattern.compile("[0-9]{1,9}");
+  private static final long WEIGHT = 16 << 10;
+  /** A SavedModel starts with the version of its schema, and no field of a GraphDef can. */
+  private static final byte[] SAVED_MODEL_START = {0x08, 0x01, 0x12};
+
   final Handle handle;
-  /** Held while the graph changes, so that a name found free stays free. */
+  /** Held while the graph changes, or is read in several calls. */
   final Object lock = new Object();
   private final Set<Output<?>> loopEnds = ConcurrentHashMap.newKeySet();
-  /** For each name handed out, the last suffix tried after it. */
-  private final Map<String, Integer> suffixes = new HashMap<>();
+  private final NodeNames names = new NodeNames();
+  private FedResources fedResources;
+  /** Whether it may fill a table with the very tensors that it is fed, which a dense table then writes to. */
+  volatile boolean importsTables;
 
   /** Makes an empty graph. */
   public Graph() {
-    this(new Handle("Graph", Native.TF_NewGraph.call(), Native.TF_DeleteGraph::call));
+    this(new Handle("Graph", Native.TF_NewGraph.call(), WEIGHT, Native.TF_DeleteGraph::call));
     try (Call call = new Call()) {
       // As in Python, an op with no shape function, such as XlaLaunch, gives unknown shapes rather than an error.
       Native.TF_SetRequireShapeInferenceFns.call(call.use(handle), 0);
@@ -32,15 +39,19 @@ public final class Graph implements ExecutionEnvironment, AutoCloseable {
     this.handle = handle;
   }
 
-  /** Returns the operation with this name, or null if there is none. */
-  public Operation operation(String name) {
+  /**
+   * {@return the operation with this name, or null if there is none}
+   *
+   * @param name the name
+   */
+  public GraphOperation operation(String name) {
     try (Call call = new Call()) {
       long operation = Native.TF_GraphOperationByName.call(call.use(handle), call.text(name));
-      return operation == 0 ? null : new Operation(this, operation);
+      return operation == 0 ? null : new GraphOperation(this, operation);
     }
   }
 
-  /** Returns the operations that are in the graph now. */
+  /** {@return the operations that are in the graph now} */
   public Iterator<Operation> operations() {
     List<Operation> operations = new ArrayList<>();
     try (Call call = new Call()) {
@@ -48,7 +59,7 @@ public final class Graph implements ExecutionEnvironment, AutoCloseable {
       long position = call.words(1);
       synchronized (lock) {
         for (long next; (next = Native.TF_GraphNextOperation.call(graph, position)) != 0; ) {
-          operations.add(new Operation(this, next));
+          operations.add(new GraphOperation(this, next));
         }
       }
     }
@@ -56,42 +67,55 @@ public final class Graph implements ExecutionEnvironment, AutoCloseable {
   }
 
   @Override
-  public OperationBuilder opBuilder(String type, String name) {
-    return new OperationBuilder(this, type, name);
+  public GraphOperationBuilder opBuilder(String type, String name) {
+    return new GraphOperationBuilder(this, type, name);
   }
 
-  /** Returns {@code name} the first time it is asked for, and then {@code name_1}, {@code name_2} and so on. */
+  /**
+   * {@return {@code name} the first time it is asked for, and then {@code name_1}, {@code name_2} and so on}
+   *
+   * @param name the name
+   */
   public String uniqueName(String name) {
-    synchronized (lock) {
-      String unique = Objects.requireNonNull(name, "name");
-      while (suffixes.putIfAbsent(unique, 0) != null) {
-        unique = name + "_" + suffixes.merge(name, 1, Integer::sum);
-      }
-      return unique;
-    }
+    return names.unique(Objects.requireNonNull(name, "name"));
   }
 
-  /** Adds the nodes and functions of a serialized {@code GraphDef}. */
+  /**
+   * Adds the nodes and functions of a serialized {@code GraphDef}.
+   *
+   * @param graphDef the serialized graph
+   */
   public void importGraphDef(byte[] graphDef) {
     importGraphDef(graphDef, "");
   }
 
-  /** Adds the nodes and functions of a serialized {@code GraphDef}, with {@code prefix/} before each node's name. */
+  /**
+   * Adds the nodes and functions of a serialized {@code GraphDef}, with {@code prefix/} before each node's name.
+   *
+   * @param graphDef the serialized graph
+   * @param prefix a name for the nodes to go under, or an empty string
+   */
   public void importGraphDef(byte[] graphDef, String prefix) {
     if (graphDef == null || prefix == null) {
       throw new IllegalArgumentException("graphDef and prefix cannot be null");
     }
+    if (Arrays.equals(SAVED_MODEL_START, Arrays.copyOf(graphDef, SAVED_MODEL_START.length))) {
+      throw TensorFlowException.from(TensorFlowException.Code.INVALID_ARGUMENT,
+          "This is a SavedModel's saved_model.pb, not a GraphDef. Give its folder to SavedModelBundle.load.");
+    }
     try (Call call = new Call()) {
+      noteOpsIn(graphDef);
+      long buffer = call.buffer(SharedNames.renew(graphDef));
       long options = call.own(Native.TF_NewImportGraphDefOptions.call(), Native.TF_DeleteImportGraphDefOptions);
       Native.TF_ImportGraphDefOptionsSetPrefix.call(options, call.text(prefix));
       synchronized (lock) {
-        Native.TF_GraphImportGraphDef.call(call.use(handle), call.buffer(graphDef), options, call.status());
+        Native.TF_GraphImportGraphDef.call(call.use(handle), buffer, options, call.status());
       }
       call.check();
     }
   }
 
-  /** Returns the graph as a serialized {@code GraphDef}. */
+  /** {@return the graph as a serialized {@code GraphDef}} */
   public byte[] toGraphDef() {
     try (Call call = new Call()) {
       long buffer = call.emptyBuffer();
@@ -129,7 +153,13 @@ public final class Graph implements ExecutionEnvironment, AutoCloseable {
     }
   }
 
-  /** Adds operations that compute the partial derivatives of {@code y} with respect to each {@code x}. */
+  /**
+   * Adds operations that compute the partial derivatives of {@code y} with respect to each {@code x}.
+   *
+   * @param y what is differentiated
+   * @param x what it is differentiated with respect to
+   * @return one derivative for each {@code x}, or null where none flows back to it
+   */
   public Output<?>[] addGradients(Output<?> y, Output<?>[] x) {
     return addGradients(null, new Output<?>[] {y}, x, null);
   }
@@ -146,7 +176,15 @@ public final class Graph implements ExecutionEnvironment, AutoCloseable {
     void buildSubgraph(Graph g, Output<?>[] inputs, Output<?>[] outputs);
   }
 
-  /** Adds a loop over variables that start as {@code inputs}, and returns their last values. */
+  /**
+   * Adds a loop over variables that start as {@code inputs}, and returns their last values.
+   *
+   * @param inputs the first value of each variable
+   * @param cgBuilder builds the condition
+   * @param bgBuilder builds the body
+   * @param name a name for the loop's nodes to go under
+   * @return the last value of each variable
+   */
   public Output<?>[] whileLoop(
       Output<?>[] inputs, WhileSubgraphBuilder cgBuilder, WhileSubgraphBuilder bgBuilder, String name) {
     Output<?>[] ends = WhileLoop.add(this, members(Arrays.asList(inputs)), cgBuilder, bgBuilder, name);
@@ -161,6 +199,7 @@ public final class Graph implements ExecutionEnvironment, AutoCloseable {
    * @param inputs the placeholders that stand for the arguments
    * @param outputs the results
    * @param targets operations that must run although no result needs them
+   * @return the function
    */
   public GraphFunction toFunction(
       String name, List<? extends Operand<?>> inputs, List<? extends Operand<?>> outputs, Operation... targets) {
@@ -168,7 +207,11 @@ public final class Graph implements ExecutionEnvironment, AutoCloseable {
         this, name, members(inputs), members(outputs), Arrays.stream(targets).map(this::member).toList());
   }
 
-  /** Adds a function, so that it can be called by name. An op that takes it as an attr does this for you. */
+  /**
+   * Adds a function, so that it can be called by name. An op that takes it as an attr does this for you.
+   *
+   * @param function what to add
+   */
   public void addFunction(GraphFunction function) {
     function.copyTo(this);
   }
@@ -179,21 +222,43 @@ public final class Graph implements ExecutionEnvironment, AutoCloseable {
     handle.close();
   }
 
-  /** The C string {@code name}, with a suffix if a node has that name. The caller holds the lock. */
-  long freeName(Call call, long graph, String name) {
-    long text = call.text(name);
-    while (Native.TF_GraphOperationByName.call(graph, text) != 0) {
-      text = call.text(uniqueName(name));
+  /** Takes note of a serialized graph or function that is being added. */
+  void noteOpsIn(byte[] definition) {
+    if (new String(definition, StandardCharsets.ISO_8859_1).contains(OpDefinition.TABLE_IMPORT)) {
+      importsTables = true;
     }
-    return text;
+  }
+
+  FedResources fedResources() {
+    synchronized (lock) {
+      return fedResources == null ? fedResources = new FedResources(this) : fedResources;
+    }
+  }
+
+  GraphOperation existing(String name) {
+    GraphOperation operation = operation(name);
+    if (operation == null) {
+      throw new IllegalArgumentException("No Operation named [" + name + "] in the Graph");
+    }
+    return operation;
+  }
+
+  /** The output called {@code "name"} or {@code "name:index"}. */
+  Output<?> output(String name) {
+    int colon = name.lastIndexOf(':');
+    if (colon < 0 || !INDEX.matcher(name.substring(colon + 1)).matches()) {
+      return existing(name).output(0);
+    }
+    return existing(name.substring(0, colon)).output(Integer.parseInt(name.substring(colon + 1)));
   }
 
   /** TensorFlow would follow a pointer into another graph without noticing. */
-  Operation member(Operation operation) {
-    if (operation.graph != this) {
-      throw new IllegalArgumentException("the operation '" + operation.name() + "' belongs to another graph");
+  GraphOperation member(Operation operation) {
+    if (operation instanceof GraphOperation node && node.graph == this) {
+      return node;
     }
-    return operation;
+    throw new IllegalArgumentException("the operation '" + operation.name() + (operation instanceof EagerOperation
+        ? "' was run eagerly. Give its tensor() to this graph's constant() or feed()" : "' belongs to another graph"));
   }
 
   Output<?> member(Operand<?> operand) {

@@ -1,6 +1,5 @@
 package org.tensorflow;
 
-import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongConsumer;
@@ -9,52 +8,74 @@ import java.util.function.LongConsumer;
  * Owns a native object. The object is deleted once the handle is closed or collected and no call is using it, so
  * neither another thread nor the garbage collector can free it in the middle of a call.
  */
-final class Handle {
-  private static final Cleaner CLEANER = Cleaner.create();
-
+final class Handle implements Keepable {
   private final String kind;
   private final Count count;
-  private final Cleaner.Cleanable cleanable;
 
-  Handle(String kind, long pointer, LongConsumer delete) {
+  /** {@code weight} is about how many bytes deleting it frees. */
+  Handle(String kind, long pointer, long weight, LongConsumer delete) {
     this.kind = kind;
-    count = new Count(pointer, delete);
-    cleanable = CLEANER.register(this, count);
+    count = new Count(this, pointer, weight, delete);
+    Reclaimer.add(count);
   }
 
   /** The pointer, which stays valid until {@link #release}. */
   long acquire() {
-    boolean acquired = count.tryAcquire();
-    Reference.reachabilityFence(this);
-    if (!acquired) {
-      throw new IllegalStateException("close() has been called on the " + kind);
+    if (!tryAcquire()) {
+      throw closed();
     }
     return count.pointer;
   }
 
-  void release() {
+  void checkOpen() {
+    if ((count.state.get() & Count.OPEN) == 0) {
+      throw closed();
+    }
+  }
+
+  boolean tryAcquire() {
+    boolean acquired = count.tryAcquire();
+    Reference.reachabilityFence(this);
+    return acquired;
+  }
+
+  @Override
+  public void hold() {
+    count.add(Count.USER);
+  }
+
+  @Override
+  public void release() {
     count.add(-Count.USER);
+  }
+
+  boolean isInUse() {
+    return count.state.get() > Count.OPEN;
   }
 
   /** A second owner, which keeps the object even if this one is closed. */
   Handle share() {
-    return new Handle(kind, acquire(), pointer -> release());
+    return new Handle(kind, acquire(), 0, pointer -> release());
   }
 
   void close() {
-    cleanable.clean();
+    Reclaimer.free(count);
   }
 
-  /** Apart from the handle, because what the cleaner runs must not keep the handle reachable. */
-  private static final class Count implements Runnable {
+  private IllegalStateException closed() {
+    return new IllegalStateException("close() has been called on the " + kind);
+  }
+
+  private static final class Count extends Reclaimer.Claim {
     static final int OPEN = 1;
     static final int USER = 2;
 
     final long pointer;
+    final AtomicInteger state = new AtomicInteger(OPEN);
     private final LongConsumer delete;
-    private final AtomicInteger state = new AtomicInteger(OPEN);
 
-    Count(long pointer, LongConsumer delete) {
+    Count(Handle owner, long pointer, long weight, LongConsumer delete) {
+      super(owner, weight);
       this.pointer = pointer;
       this.delete = delete;
     }
@@ -75,7 +96,7 @@ final class Handle {
     }
 
     @Override
-    public void run() {
+    void free() {
       add(-OPEN);
     }
   }

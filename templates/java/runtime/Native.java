@@ -37,6 +37,7 @@ enum Native {
 
   TF_NewStatus(PTR),
   TF_DeleteStatus(VOID, PTR),
+  TF_SetStatus(VOID, PTR, INT, PTR),
   TF_GetCode(INT, PTR),
   TF_Message(PTR, PTR),
   TF_NewBuffer(PTR),
@@ -50,6 +51,7 @@ enum Native {
   TF_Dim(LONG, PTR, INT),
   TF_TensorData(PTR, PTR),
   TF_TensorByteSize(LONG, PTR),
+  TF_TensorMaybeMove(PTR, PTR),
   TF_StringGetDataPointer(PTR, PTR),
   TF_StringGetSize(LONG, PTR),
 
@@ -77,6 +79,9 @@ enum Native {
   TF_AddControlInput(VOID, PTR, PTR),
   TF_SetDevice(VOID, PTR, PTR),
   TF_SetAttrValueProto(VOID, PTR, PTR, PTR, LONG, PTR),
+  TF_SetAttrInt(VOID, PTR, PTR, LONG),
+  TF_SetAttrBool(VOID, PTR, PTR, BYTE),
+  TF_SetAttrType(VOID, PTR, PTR, INT),
   TF_SetAttrTensor(VOID, PTR, PTR, PTR, PTR),
   TF_SetAttrTensorList(VOID, PTR, PTR, PTR, INT, PTR),
   TF_FinishOperation(PTR, PTR, PTR),
@@ -86,6 +91,9 @@ enum Native {
   TF_OperationDevice(PTR, PTR),
   TF_OperationNumInputs(INT, PTR),
   TF_OperationAllInputs(VOID, PTR, PTR, INT),
+  TF_OperationNumControlInputs(INT, PTR),
+  TF_OperationGetControlInputs(INT, PTR, PTR, INT),
+  TF_OperationGetAttrValueProto(VOID, PTR, PTR, PTR, PTR),
   TF_OperationNumOutputs(INT, PTR),
   TF_OperationOutputType(INT, OUTPUT),
   TF_OperationOutputListLength(INT, PTR, PTR, PTR),
@@ -109,7 +117,47 @@ enum Native {
   TF_LoadSessionFromSavedModel(PTR, PTR, PTR, PTR, PTR, INT, PTR, PTR, PTR),
   TF_SessionRun(VOID, PTR, PTR, PTR, PTR, INT, PTR, PTR, INT, PTR, INT, PTR, PTR),
   TF_CloseSession(VOID, PTR, PTR),
-  TF_DeleteSession(VOID, PTR, PTR);
+  TF_DeleteSession(VOID, PTR, PTR),
+
+  TFE_NewContextOptions(PTR),
+  TFE_ContextOptionsSetConfig(VOID, PTR, PTR, LONG, PTR),
+  TFE_ContextOptionsSetAsync(VOID, PTR, BYTE),
+  TFE_ContextOptionsSetDevicePlacementPolicy(VOID, PTR, INT),
+  TFE_DeleteContextOptions(VOID, PTR),
+  TFE_NewContext(PTR, PTR, PTR),
+  TFE_ContextAddFunctionDef(VOID, PTR, PTR, LONG, PTR),
+  TFE_ContextSetRunEagerOpAsFunction(VOID, PTR, BYTE, PTR),
+  TFE_ContextListDevices(PTR, PTR, PTR),
+  TF_DeviceListCount(INT, PTR),
+  TF_DeleteDeviceList(VOID, PTR),
+  TFE_DeleteContext(VOID, PTR),
+  TFE_ContextGetExecutorForThread(PTR, PTR),
+  TFE_ExecutorClearError(VOID, PTR),
+  TFE_DeleteExecutor(VOID, PTR),
+  TFE_NewCancellationManager(PTR),
+  TFE_CancellationManagerStartCancel(VOID, PTR),
+  TFE_DeleteCancellationManager(VOID, PTR),
+
+  TFE_NewOp(PTR, PTR, PTR, PTR),
+  TFE_OpReset(VOID, PTR, PTR, PTR, PTR),
+  TFE_OpSetCancellationManager(VOID, PTR, PTR, PTR),
+  TFE_OpSetAttrValueProto(VOID, PTR, PTR, PTR, LONG, PTR),
+  TFE_OpSetAttrInt(VOID, PTR, PTR, LONG),
+  TFE_OpSetAttrBool(VOID, PTR, PTR, BYTE),
+  TFE_OpSetAttrType(VOID, PTR, PTR, INT),
+  TFE_OpAddInput(VOID, PTR, PTR, PTR),
+  TFE_OpAddInputList(VOID, PTR, PTR, INT, PTR),
+  TFE_Execute(VOID, PTR, PTR, PTR, PTR),
+  TFE_DeleteOp(VOID, PTR),
+
+  TFE_NewTensorHandle(PTR, PTR, PTR),
+  TFE_TensorHandleDataType(INT, PTR),
+  TFE_TensorHandleNumDims(INT, PTR, PTR),
+  TFE_TensorHandleDim(LONG, PTR, INT, PTR),
+  TFE_TensorHandleDeviceMemorySize(LONG, PTR, PTR),
+  TFE_TensorHandleDevicePointer(PTR, PTR, PTR),
+  TFE_TensorHandleResolve(PTR, PTR, PTR),
+  TFE_DeleteTensorHandle(VOID, PTR);
 
   /** TensorFlow is built for 64-bit platforms only, where a pointer travels as a 64-bit integer does. */
   enum CType {
@@ -133,12 +181,25 @@ enum Native {
     }
   }
 
+  /** A function that is ready to call. The compiler inlines one that is in a static final field. */
+  record Linked(MethodHandle function) {
+    long call(long... arguments) {
+      try {
+        return (long) function.invokeExact(arguments);
+      } catch (RuntimeException | Error e) {
+        throw e;
+      } catch (Throwable e) {
+        throw new AssertionError(e);
+      }
+    }
+  }
+
   /** The whole address space, for reading what a pointer points at. */
   static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
   private final CType result;
   private final CType[] parameters;
-  private volatile MethodHandle linked;
+  private volatile Linked linked;
 
   Native(CType result, CType... parameters) {
     this.result = result;
@@ -146,17 +207,17 @@ enum Native {
   }
 
   long call(long... arguments) {
-    try {
-      MethodHandle function = linked;
-      if (function == null) {
-        linked = function = link();
-      }
-      return (long) function.invokeExact(arguments);
-    } catch (RuntimeException | Error e) {
-      throw e;
-    } catch (Throwable e) {
-      throw new AssertionError(name(), e);
-    }
+    return linked().call(arguments);
+  }
+
+  Linked linked() {
+    Linked function = linked;
+    return function == null ? linked = linkWith() : function;
+  }
+
+  /** Quicker to call, for a use in which it cannot block: the collector has to wait until it returns. */
+  Linked brief() {
+    return linkWith(Linker.Option.critical(false));
   }
 
   static String text(long address) {
@@ -176,14 +237,22 @@ enum Native {
     MEMORY.set(ValueLayout.JAVA_LONG, address + Long.BYTES * index, value);
   }
 
-  private MethodHandle link() throws ReflectiveOperationException {
+  private Linked linkWith(Linker.Option... options) {
+    try {
+      return new Linked(link(options));
+    } catch (ReflectiveOperationException e) {
+      throw new AssertionError(name(), e);
+    }
+  }
+
+  private MethodHandle link(Linker.Option... options) throws ReflectiveOperationException {
     MemoryLayout[] layouts = new MemoryLayout[parameters.length];
     for (int i = 0; i < layouts.length; i++) {
       layouts[i] = parameters[i].layout;
     }
     FunctionDescriptor descriptor =
         result == VOID ? FunctionDescriptor.ofVoid(layouts) : FunctionDescriptor.of(result.layout, layouts);
-    MethodHandle function = Linker.nativeLinker().downcallHandle(NativeLibrary.find(name()), descriptor);
+    MethodHandle function = Linker.nativeLinker().downcallHandle(NativeLibrary.find(name()), descriptor, options);
     if (result.layout instanceof StructLayout) {
       function = MethodHandles.dropReturn(function);
     }

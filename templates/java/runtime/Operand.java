@@ -6,12 +6,14 @@ package org.tensorflow;
  * @param <T> the type of the tensor's elements
  */
 public interface Operand<T> {
-  /** Returns the symbolic tensor that this stands for. */
+  /** {@return the symbolic tensor that this stands for} */
   Output<T> asOutput();
 
   /**
-   * Returns the same tensor with its element type known to the compiler, as for an {@code Output<?>}.
+   * {@return the same tensor with its element type known to the compiler, as for an {@code Output<?>}}
    *
+   * @param <U> the type of its elements
+   * @param type the class of its elements
    * @throws IllegalArgumentException if its elements are of another type
    */
   @SuppressWarnings("unchecked")

@@ -1,114 +1,57 @@
 package org.tensorflow;
 
-import java.util.List;
-import java.util.Objects;
+/** One use of an op: a node of a {@link Graph}, or a call that an {@link EagerSession} has run. */
+public interface Operation {
+  /** {@return its name, which in a graph is unique} */
+  String name();
 
-/** A node of a {@link Graph}. It is valid until the graph is closed, and safe to share between threads. */
-public final class Operation {
-  final Graph graph;
-  final long pointer;
-  private final int numOutputs;
+  /** {@return the registered name of its op, such as {@code "MatMul"}} */
+  String type();
 
-  /** The caller keeps the graph open meanwhile. */
-  Operation(Graph graph, long pointer) {
-    this.graph = graph;
-    this.pointer = pointer;
-    numOutputs = (int) Native.TF_OperationNumOutputs.call(pointer);
+  /** {@return the device that it was asked to run on, or an empty string} */
+  default String device() {
+    return "";
   }
 
-  /** Returns its name, which is unique in its graph. */
-  public String name() {
-    return text(Native.TF_OperationName);
-  }
+  /** {@return how many tensors it produces} */
+  int numOutputs();
 
-  /** Returns the registered name of its op, such as {@code "MatMul"}. */
-  public String type() {
-    return text(Native.TF_OperationOpType);
-  }
+  /**
+   * {@return one of the tensors that it produces}
+   *
+   * @param <T> the type of its elements, which is not checked
+   * @param idx its position
+   */
+  <T> Output<T> output(int idx);
 
-  /** Returns the device that it was asked to run on, or an empty string. */
-  public String device() {
-    return text(Native.TF_OperationDevice);
-  }
+  /**
+   * {@return some of the tensors that it produces}
+   *
+   * @param idx the position of the first
+   * @param length how many
+   */
+  Output<?>[] outputList(int idx, int length);
 
-  /** Returns how many tensors it produces. */
-  public int numOutputs() {
-    return numOutputs;
-  }
+  /**
+   * {@return how many tensors are in an output}
+   *
+   * @param name the output's name in the op's definition
+   */
+  int outputListLength(String name);
 
-  /** Returns one of the tensors that it produces. */
-  public <T> Output<T> output(int idx) {
-    return new Output<>(this, Objects.checkIndex(idx, numOutputs));
-  }
+  /**
+   * {@return how many tensors are in an input}
+   *
+   * @param name the input's name in the op's definition
+   */
+  int inputListLength(String name);
 
-  /** Returns {@code length} of the tensors that it produces, starting at {@code idx}. */
-  public Output<?>[] outputList(int idx, int length) {
-    Objects.checkFromIndexSize(idx, length, numOutputs);
-    Output<?>[] outputs = new Output<?>[length];
-    for (int i = 0; i < length; i++) {
-      outputs[i] = output(idx + i);
-    }
-    return outputs;
-  }
-
-  /** Returns how many tensors are in the output that the op's definition calls {@code name}. */
-  public int outputListLength(String name) {
-    return listLength(Native.TF_OperationOutputListLength, name);
-  }
-
-  /** Returns how many tensors are in the input that the op's definition calls {@code name}. */
-  public int inputListLength(String name) {
-    return listLength(Native.TF_OperationInputListLength, name);
-  }
-
-  /** Returns it as a serialized {@code NodeDef}. */
-  public byte[] toNodeDef() {
-    try (Call call = new Call()) {
-      call.use(graph.handle);
-      long buffer = call.emptyBuffer();
-      Native.TF_OperationToNodeDef.call(pointer, buffer, call.status());
-      return call.read(buffer);
-    }
-  }
-
-  @Override
-  public boolean equals(Object obj) {
-    return obj instanceof Operation other && graph == other.graph && pointer == other.pointer;
-  }
-
-  @Override
-  public int hashCode() {
-    return Long.hashCode(pointer);
-  }
-
-  @Override
-  public String toString() {
-    return "<" + type() + " '" + name() + "'>";
-  }
-
-  List<Output<?>> inputs() {
-    try (Call call = new Call()) {
-      call.use(graph.handle);
-      int count = (int) Native.TF_OperationNumInputs.call(pointer);
-      long inputs = call.words(2L * count);
-      Native.TF_OperationAllInputs.call(pointer, inputs, count);
-      return List.of(Output.readAll(graph, inputs, count));
-    }
-  }
-
-  private String text(Native getter) {
-    try (Call call = new Call()) {
-      call.use(graph.handle);
-      return Native.text(getter.call(pointer));
-    }
-  }
-
-  private int listLength(Native getter, String name) {
-    try (Call call = new Call()) {
-      call.use(graph.handle);
-      int length = (int) getter.call(pointer, call.text(name), call.status());
-      call.check();
-      return length;
-    }
+  /**
+   * {@return the node as a serialized {@code NodeDef}}
+   *
+   * @throws IllegalStateException if it was run eagerly
+   */
+  default byte[] toNodeDef() {
+    throw new IllegalStateException(this + " is not a node of a graph");
   }
 }

@@ -1,10 +1,9 @@
 package org.tensorflow;
 
 import java.lang.foreign.ValueLayout;
-import java.util.List;
 
 /**
- * A symbolic tensor: one of the results of an {@link Operation}.
+ * One of the results of an {@link Operation}. In a graph it is symbolic; in an eager session it has a value.
  *
  * @param <T> the type of its elements
  */
@@ -12,44 +11,42 @@ public final class Output<T> implements Operand<T> {
   private static final int SIZE = 16;
   private static final int INDEX_OFFSET = 8;
 
-  private final Operation operation;
+  private final AbstractOperation operation;
   private final int index;
 
-  Output(Operation operation, int index) {
+  Output(AbstractOperation operation, int index) {
     this.operation = operation;
     this.index = index;
   }
 
-  /** Returns the operation that produces it. */
+  /** {@return the operation that produces it} */
   public Operation op() {
     return operation;
   }
 
-  /** Returns its position among the operation's outputs. */
+  /** {@return its position among the operation's outputs} */
   public int index() {
     return index;
   }
 
-  /** Returns what is known of its shape before the graph runs. */
+  /** {@return its shape, or in a graph what is known of that before a run} */
   public Shape shape() {
-    try (Call call = new Call()) {
-      long graph = call.use(operation.graph.handle);
-      long self = call.outputs(List.of(this));
-      int rank = (int) Native.TF_GraphGetTensorNumDims.call(graph, self, call.status());
-      call.check();
-      if (rank < 0) {
-        return Shape.unknown();
-      }
-      long sizes = call.words(rank);
-      Native.TF_GraphGetTensorShape.call(graph, self, sizes, rank, call.status());
-      call.check();
-      return Shape.of(Native.MEMORY.asSlice(sizes, (long) Long.BYTES * rank).toArray(ValueLayout.JAVA_LONG));
-    }
+    return operation.shape(index);
   }
 
-  /** Returns the type of its elements. */
+  /** {@return the type of its elements} */
   public DataType dataType() {
-    return DataType.fromNumber(typeNumber());
+    return operation.dtype(index);
+  }
+
+  /**
+   * {@return the value of an eager result, without a copy} Closing the tensor leaves this output as it is.
+   *
+   * @throws IllegalStateException if this is an output of a graph, which a {@link Session} has to fetch
+   */
+  @SuppressWarnings("unchecked")
+  public Tensor<T> tensor() {
+    return (Tensor<T>) operation.tensor(index);
   }
 
   @Override
@@ -73,22 +70,15 @@ public final class Output<T> implements Operand<T> {
         + " dtype=" + dataType() + ">";
   }
 
-  /** Whether it is a variable of the old kind, rather than a value. */
-  boolean isReference() {
-    return typeNumber() > DataType.REFERENCE;
-  }
-
-  private int typeNumber() {
-    try (Call call = new Call()) {
-      call.use(operation.graph.handle);
-      return (int) Native.TF_OperationOutputType.call(call.outputs(List.of(this)));
-    }
+  /** Its operation, which the caller knows to be in a graph. */
+  GraphOperation node() {
+    return (GraphOperation) operation;
   }
 
   /** Stores it in an array of {@code TF_Output}. */
   void writeTo(long array, int position) {
     long address = array + (long) SIZE * position;
-    Native.setWord(address, 0, operation.pointer);
+    Native.setWord(address, 0, node().pointer);
     Native.MEMORY.set(ValueLayout.JAVA_INT, address + INDEX_OFFSET, index);
   }
 
@@ -100,7 +90,7 @@ public final class Output<T> implements Operand<T> {
       long operation = Native.word(address, 0);
       if (operation != 0) {
         int index = Native.MEMORY.get(ValueLayout.JAVA_INT, address + INDEX_OFFSET);
-        outputs[i] = new Output<>(new Operation(graph, operation), index);
+        outputs[i] = new Output<>(new GraphOperation(graph, operation), index);
       }
     }
     return outputs;

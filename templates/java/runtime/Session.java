@@ -2,7 +2,9 @@ package org.tensorflow;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongConsumer;
 
 /**
  * Runs a graph. Many threads may run it at once, each with a {@link Runner} of its own. Close it after use.
@@ -17,26 +19,38 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class Session implements AutoCloseable {
   private final Graph graph;
   private final Handle handle;
+  private final Keepers keepers;
+  private final Stragglers stragglers = new Stragglers();
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  /** Makes a session that runs {@code g}, operations added later included. */
+  /**
+   * Makes a session that runs {@code g}, operations added later included.
+   *
+   * @param g the graph
+   */
   public Session(Graph g) {
     this(g, null);
   }
 
-  /** Makes a session that runs {@code g}, configured by a serialized {@code ConfigProto} unless that is null. */
+  /**
+   * Makes a session that runs {@code g}, configured by a serialized {@code ConfigProto} unless that is null.
+   *
+   * @param g the graph
+   * @param config the serialized configuration, or null
+   */
   public Session(Graph g, byte[] config) {
     this(open(g, config), g);
   }
 
   Session(long pointer, Graph graph) {
     this.graph = graph;
-    handle = new Handle("Session", pointer, Session::delete);
+    keepers = new Keepers(graph);
+    handle = new Handle("Session", pointer, Reclaimer.UNKNOWN_WEIGHT, deleter(stragglers));
   }
 
   /**
-   * Returns a serialized {@code ConfigProto} that runs a graph as it was built. Otherwise TensorFlow rewrites it first,
-   * which drops an op that has an effect but is not marked stateful, and fails on some sources of datasets.
+   * {@return a serialized {@code ConfigProto} that runs a graph as it was built} Otherwise TensorFlow rewrites it
+   * first, which drops an op that has an effect but is not marked stateful, and fails on some sources of datasets.
    */
   public static byte[] unoptimized() {
     Proto optimizerOptions = new Proto().number(/* opt_level: L0 */ 3, -1);
@@ -44,7 +58,11 @@ public final class Session implements AutoCloseable {
     return new Proto().message(10, new Proto().message(3, optimizerOptions).message(10, rewriteOptions)).toBytes();
   }
 
-  /** Starts to describe a run. */
+  /**
+   * Starts to describe a run.
+   *
+   * @return a runner with nothing to do yet
+   */
   public Runner runner() {
     return new Runner();
   }
@@ -77,77 +95,140 @@ public final class Session implements AutoCloseable {
   /** What to feed, fetch and run. It is for one thread, and may run any number of times. */
   public final class Runner {
     private final List<Output<?>> inputs = new ArrayList<>();
-    private final List<Handle> values = new ArrayList<>();
+    private final List<Tensor<?>> values = new ArrayList<>();
     private final List<Output<?>> outputs = new ArrayList<>();
-    private final List<Operation> targets = new ArrayList<>();
+    private final List<GraphOperation> targets = new ArrayList<>();
     private byte[] options;
 
     private Runner() {}
 
-    /** Uses {@code t} for the output called {@code "name"} or {@code "name:index"}. */
+    /**
+     * Uses {@code t} for the output called {@code "name"} or {@code "name:index"}.
+     *
+     * @param operation which operation
+     * @param t the value
+     * @return this runner
+     */
     public Runner feed(String operation, Tensor<?> t) {
-      return feed(output(operation), t);
+      return feed(graph.output(operation), t);
     }
 
-    /** Uses {@code t} for an output of the operation with this name. */
+    /**
+     * Uses {@code t} for an output of the operation with this name.
+     *
+     * @param operation which operation
+     * @param index a position among the operation's outputs
+     * @param t the value
+     * @return this runner
+     */
     public Runner feed(String operation, int index, Tensor<?> t) {
-      return feed(operation(operation).output(index), t);
+      return feed(graph.existing(operation).output(index), t);
     }
 
-    /** Uses {@code t} for {@code operand}, in place of computing it. */
+    /**
+     * Uses {@code t} for {@code operand}, in place of computing it.
+     *
+     * @param operand an output of the session's graph
+     * @param t the value
+     * @return this runner
+     */
     public Runner feed(Operand<?> operand, Tensor<?> t) {
       Output<?> input = graph.member(operand);
-      values.add(t.handle);
+      values.add(Objects.requireNonNull(t, "the fed tensor is null"));
       inputs.add(input);
       return this;
     }
 
-    /** Makes the run return the output called {@code "name"} or {@code "name:index"}. */
+    /**
+     * Makes the run return the output called {@code "name"} or {@code "name:index"}.
+     *
+     * @param operation which operation
+     * @return this runner
+     */
     public Runner fetch(String operation) {
-      return fetch(output(operation));
+      return fetch(graph.output(operation));
     }
 
-    /** Makes the run return an output of the operation with this name. */
+    /**
+     * Makes the run return an output of the operation with this name.
+     *
+     * @param operation which operation
+     * @param index a position among the operation's outputs
+     * @return this runner
+     */
     public Runner fetch(String operation, int index) {
-      return fetch(operation(operation).output(index));
+      return fetch(graph.existing(operation).output(index));
     }
 
-    /** Makes the run return the value of {@code operand}. */
+    /**
+     * Makes the run return the value of {@code operand}.
+     *
+     * @param operand an output of the session's graph
+     * @return this runner
+     */
     public Runner fetch(Operand<?> operand) {
       outputs.add(graph.member(operand));
       return this;
     }
 
-    /** Runs the operation with this name for its effect. */
+    /**
+     * Runs the operation with this name for its effect.
+     *
+     * @param operation which operation
+     * @return this runner
+     */
     public Runner addTarget(String operation) {
-      return addTarget(operation(operation));
+      return addTarget(graph.existing(operation));
     }
 
-    /** Runs an operation for its effect. */
+    /**
+     * Runs an operation for its effect.
+     *
+     * @param operation which operation
+     * @return this runner
+     */
     public Runner addTarget(Operation operation) {
       targets.add(graph.member(operation));
       return this;
     }
 
-    /** Runs the operation that produces {@code operand} for its effect. */
+    /**
+     * Runs the operation that produces {@code operand} for its effect.
+     *
+     * @param operand an output of the session's graph
+     * @return this runner
+     */
     public Runner addTarget(Operand<?> operand) {
       return addTarget(operand.asOutput().op());
     }
 
-    /** Sets a serialized {@code RunOptions}. */
+    /**
+     * Sets a serialized {@code RunOptions}.
+     *
+     * @param options the serialized options
+     * @return this runner
+     */
     public Runner setOptions(byte[] options) {
       this.options = options;
       return this;
     }
 
-    /** Runs, and returns the fetched tensors in order. The caller should close them. */
+    /**
+     * Runs, and returns the fetched tensors in order. The caller should close them.
+     *
+     * @return one tensor for each fetch
+     */
     public List<Tensor<?>> run() {
       try (Call call = new Call()) {
         return run(call, 0);
       }
     }
 
-    /** Runs, and returns the fetched tensors with whatever {@link #setOptions} asked TensorFlow to record. */
+    /**
+     * Runs, and returns the fetched tensors with whatever {@link #setOptions} asked TensorFlow to record.
+     *
+     * @return the tensors and the metadata
+     */
     public Run runAndFetchMetadata() {
       try (Call call = new Call()) {
         long buffer = call.emptyBuffer();
@@ -164,11 +245,21 @@ public final class Session implements AutoCloseable {
       call.use(graph.handle);
       int count = outputs.size();
       long results = call.words(count);
-      Native.TF_SessionRun.call(session, call.buffer(options), call.outputs(inputs), call.useAll(values),
+      long fed = call.words(values.size());
+      List<Storage> unchanging = new ArrayList<>();
+      for (int i = 0; i < values.size(); i++) {
+        Output<?> input = inputs.get(i);
+        Tensor<?> value = values.get(i);
+        Native.setWord(fed, i, value.dataType() == DataType.RESOURCE
+            ? FedResources.lend(call, Session.this, input, value)
+            : value.lend(call, () -> keepers.mayKeep(input, outputs, targets), graph.importsTables, unchanging));
+      }
+      Native.TF_SessionRun.call(session, call.buffer(options), call.outputs(inputs), fed,
           inputs.size(), call.outputs(outputs), results, count, call.operations(targets), targets.size(), metadata,
           call.status());
       RuntimeException failure = call.failure();
       if (failure != null) {
+        stragglers.noteFailure();
         for (int i = 0; i < count; i++) {
           call.own(Native.word(results, i), Native.TF_DeleteTensor);
         }
@@ -176,25 +267,9 @@ public final class Session implements AutoCloseable {
       }
       List<Tensor<?>> tensors = new ArrayList<>(count);
       for (int i = 0; i < count; i++) {
-        tensors.add(Tensor.fetched(Native.word(results, i)));
+        tensors.add(Tensor.fetched(Native.word(results, i), handle, unchanging));
       }
       return tensors;
-    }
-
-    private Operation operation(String name) {
-      Operation operation = graph.operation(name);
-      if (operation == null) {
-        throw new IllegalArgumentException("No Operation named [" + name + "] in the Graph");
-      }
-      return operation;
-    }
-
-    private Output<?> output(String name) {
-      int colon = name.lastIndexOf(':');
-      if (colon < 0 || !name.substring(colon + 1).matches("[0-9]{1,9}")) {
-        return operation(name).output(0);
-      }
-      return operation(name.substring(0, colon)).output(Integer.parseInt(name.substring(colon + 1)));
     }
   }
 
@@ -216,9 +291,11 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  private static void delete(long session) {
-    try (Call call = new Call()) {
-      Native.TF_DeleteSession.call(session, call.status());
-    }
+  private static LongConsumer deleter(Stragglers stragglers) {
+    return session -> stragglers.whenGone(() -> {
+      try (Call call = new Call()) {
+        Native.TF_DeleteSession.call(session, call.status());
+      }
+    });
   }
 }

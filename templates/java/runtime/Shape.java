@@ -2,6 +2,7 @@ package org.tensorflow;
 
 import java.util.Arrays;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The shape of a tensor in a graph. Its rank, or the size of any dimension, may be unknown. */
 public final class Shape {
@@ -14,17 +15,22 @@ public final class Shape {
     this.sizes = sizes;
   }
 
-  /** Returns a shape of unknown rank, which any tensor fits. */
+  /** {@return a shape of unknown rank, which any tensor fits} */
   public static Shape unknown() {
     return new Shape(null);
   }
 
-  /** Returns the shape of a scalar. */
+  /** {@return the shape of a scalar} */
   public static Shape scalar() {
     return new Shape(new long[0]);
   }
 
-  /** Returns a shape with the given sizes, where -1 is an unknown size. */
+  /**
+   * {@return a shape with the given sizes, where -1 is an unknown size}
+   *
+   * @param firstDimensionSize the first size
+   * @param otherDimensionSizes the rest
+   */
   public static Shape make(long firstDimensionSize, long... otherDimensionSizes) {
     long[] sizes = new long[otherDimensionSizes.length + 1];
     sizes[0] = firstDimensionSize;
@@ -32,19 +38,27 @@ public final class Shape {
     return of(sizes);
   }
 
-  /** Returns a shape with the given sizes, where -1 is an unknown size. With none, it is a scalar's. */
+  /**
+   * {@return a shape with the given sizes, where -1 is an unknown size} With none, it is a scalar's.
+   *
+   * @param sizes the size of each dimension
+   */
   public static Shape of(long... sizes) {
     long[] copy = sizes.clone();
     countElements(copy, -1);
     return new Shape(copy);
   }
 
-  /** Returns the rank, or -1 if it is unknown. */
+  /** {@return the rank, or -1 if it is unknown} */
   public int numDimensions() {
     return sizes == null ? -1 : sizes.length;
   }
 
-  /** Returns the size of dimension {@code i}, or -1 if it is unknown. */
+  /**
+   * {@return the size of dimension {@code i}, or -1 if it is unknown}
+   *
+   * @param i a dimension, from 0
+   */
   public long size(int i) {
     return sizes == null ? -1 : sizes[i];
   }
@@ -65,6 +79,12 @@ public final class Shape {
   public String toString() {
     return sizes == null ? "<unknown>" : Arrays.stream(sizes)
         .mapToObj(size -> size < 0 ? "?" : Long.toString(size)).collect(Collectors.joining(", ", "[", "]"));
+  }
+
+  /** Whether a tensor of the shape {@code known} fits this one. */
+  boolean admits(Shape known) {
+    return sizes == null || sizes.length == known.sizes.length
+        && IntStream.range(0, sizes.length).allMatch(i -> sizes[i] < 0 || sizes[i] == known.sizes[i]);
   }
 
   /** A {@code TensorShapeProto}. */

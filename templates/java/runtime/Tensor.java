@@ -14,13 +14,14 @@ import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
- * An array of any rank, in native memory. Close it to free that memory at once; otherwise it is freed some time after
- * the garbage collector, which cannot see its size, finds it unused.
+ * An array of any rank, in native memory. Close it to free that memory at once; otherwise it is freed after the
+ * garbage collector finds it unused.
  *
  * <pre>{@code
  * try (Tensor<Float> matrix = Tensors.create(new float[][] {{1, 2}, {3, 4}});
@@ -33,72 +34,126 @@ import java.util.stream.IntStream;
  */
 @SuppressWarnings("restricted")
 public final class Tensor<T> implements AutoCloseable {
-  /** The size of a {@code TF_TString}. */
-  private static final int STRING_BYTES = 24;
-
-  final Handle handle;
   private final DataType type;
   private final long[] shape;
-  private final long address;
-  private final long size;
-  /** A fetched tensor may share its memory with a constant or a variable of the session. */
-  private final boolean isFetched;
+  /** A result may share its memory with other results, so it is read-only. */
+  private final boolean isResult;
+  /** Replaced at most once, by a copy, when {@link #data} finds that TensorFlow has the memory too. */
+  private Storage storage;
   private Arena views;
   private MemorySegment view;
 
-  private Tensor(long pointer, DataType type, long[] shape, boolean isFetched) {
-    handle = new Handle("Tensor", pointer, Native.TF_DeleteTensor::call);
-    this.type = type;
-    this.shape = shape;
-    this.isFetched = isFetched;
-    // An empty tensor may have no buffer, and TensorFlow crashes if asked about one that is not there.
-    boolean isEmpty = Shape.countElements(shape, 0) == 0;
-    size = isEmpty ? 0 : Native.TF_TensorByteSize.call(pointer);
-    address = isEmpty ? 0 : Native.TF_TensorData.call(pointer);
-    Reference.reachabilityFence(handle);
+  private Tensor(Storage storage, boolean isResult) {
+    this.storage = storage;
+    this.isResult = isResult;
+    type = storage.type;
+    shape = storage.shape;
   }
 
-  /** Copies a scalar or a rectangular array. A {@code String} or a {@code byte[]} is one string element. */
+  /**
+   * Copies a scalar or a rectangular array. A {@code String} or a {@code byte[]} is one string element.
+   *
+   * @param obj what to copy
+   * @return the new tensor
+   */
   public static Tensor<?> create(Object obj) {
     return fromArrays(obj, NestedArrays.typeOf(obj));
   }
 
-  /** Copies a scalar or a rectangular array, whose primitives must be of the same kind and width as {@code type}. */
+  /**
+   * Copies a scalar or a rectangular array, whose primitives must be of the same kind and width as {@code type}.
+   *
+   * @param <T> the type of its elements
+   * @param obj what to copy
+   * @param type the class of its elements
+   * @return the new tensor
+   */
   public static <T> Tensor<T> create(Object obj, Class<T> type) {
     return fromArrays(obj, DataType.fromClass(type));
   }
 
-  /** Copies the rest of a buffer, in row-major order. */
+  /**
+   * Copies the rest of a buffer, in row-major order.
+   *
+   * @param shape the size of each dimension
+   * @param data what to copy
+   * @return the new tensor
+   */
   public static Tensor<Integer> create(long[] shape, IntBuffer data) {
     return fromBuffer(DataType.INT32, shape, data, inOrder(data.order(), ValueLayout.JAVA_INT));
   }
 
-  /** Copies the rest of a buffer, in row-major order. */
+  /**
+   * Copies the rest of a buffer, in row-major order.
+   *
+   * @param shape the size of each dimension
+   * @param data what to copy
+   * @return the new tensor
+   */
   public static Tensor<Long> create(long[] shape, LongBuffer data) {
     return fromBuffer(DataType.INT64, shape, data, inOrder(data.order(), ValueLayout.JAVA_LONG));
   }
 
-  /** Copies the rest of a buffer, in row-major order. */
+  /**
+   * Copies the rest of a buffer, in row-major order.
+   *
+   * @param shape the size of each dimension
+   * @param data what to copy
+   * @return the new tensor
+   */
   public static Tensor<Float> create(long[] shape, FloatBuffer data) {
     return fromBuffer(DataType.FLOAT, shape, data, inOrder(data.order(), ValueLayout.JAVA_FLOAT));
   }
 
-  /** Copies the rest of a buffer, in row-major order. */
+  /**
+   * Copies the rest of a buffer, in row-major order.
+   *
+   * @param shape the size of each dimension
+   * @param data what to copy
+   * @return the new tensor
+   */
   public static Tensor<Double> create(long[] shape, DoubleBuffer data) {
     return fromBuffer(DataType.DOUBLE, shape, data, inOrder(data.order(), ValueLayout.JAVA_DOUBLE));
   }
 
-  /** Copies the rest of a buffer, which holds elements of any type but strings, in native byte order. */
+  /**
+   * Copies the rest of a buffer, which holds elements in native byte order, or strings as {@link #writeTo(ByteBuffer)}
+   * does.
+   *
+   * @param <T> the type of its elements
+   * @param type the class of its elements
+   * @param shape the size of each dimension
+   * @param data what to copy
+   * @return the new tensor
+   */
   public static <T> Tensor<T> create(Class<T> type, long[] shape, ByteBuffer data) {
-    return fromBuffer(DataType.fromClass(type), shape, data, ValueLayout.JAVA_BYTE);
+    DataType dataType = DataType.fromClass(type);
+    return dataType == DataType.STRING
+        ? fromStrings(shape, StringEncoding.decode(data, Shape.countElements(shape, 0)))
+        : fromBuffer(dataType, shape, data, ValueLayout.JAVA_BYTE);
   }
 
-  /** Copies memory that holds elements of any type but strings, in native byte order. */
+  /**
+   * Copies memory that holds elements of any type but strings, in native byte order.
+   *
+   * @param <T> the type of its elements
+   * @param type the class of its elements
+   * @param shape the size of each dimension
+   * @param data what to copy
+   * @return the new tensor
+   */
   public static <T> Tensor<T> create(Class<T> type, long[] shape, MemorySegment data) {
     return fromMemory(DataType.fromClass(type), shape, data, ValueLayout.JAVA_BYTE);
   }
 
-  /** Makes a tensor of zeros or empty strings. To fill it without a copy, write to {@link #data}. */
+  /**
+   * Makes a tensor of zeros or empty strings. To fill it without a copy, write to {@link #data}.
+   *
+   * @param <T> the type of its elements
+   * @param type the class of its elements
+   * @param shape the size of each dimension
+   * @return the new tensor
+   */
   public static <T> Tensor<T> allocate(Class<T> type, long... shape) {
     DataType dataType = DataType.fromClass(type);
     return dataType == DataType.STRING
@@ -106,7 +161,15 @@ public final class Tensor<T> implements AutoCloseable {
         : filled(dataType, shape, data -> data.fill((byte) 0));
   }
 
-  /** Makes a tensor of any numeric type from integers in row-major order. A uint64 is given by its 64 bits. */
+  /**
+   * Makes a tensor of any numeric type from integers in row-major order. A uint64 is given by its 64 bits.
+   *
+   * @param <T> the type of its elements
+   * @param type the class of its elements
+   * @param shape the size of each dimension
+   * @param values its elements
+   * @return the new tensor
+   */
   public static <T> Tensor<T> of(Class<T> type, long[] shape, long... values) {
     return fromNumbers(DataType.fromClass(type), shape, values.length, elements -> {
       for (int i = 0; i < values.length; i++) {
@@ -118,6 +181,12 @@ public final class Tensor<T> implements AutoCloseable {
   /**
    * Makes a tensor of any floating-point type from values in row-major order, each rounded to the type. A complex
    * element takes two: its real part, then its imaginary part.
+   *
+   * @param <T> the type of its elements
+   * @param type the class of its elements
+   * @param shape the size of each dimension
+   * @param values its elements
+   * @return the new tensor
    */
   public static <T> Tensor<T> of(Class<T> type, long[] shape, double... values) {
     return fromNumbers(DataType.fromClass(type), shape, values.length, elements -> {
@@ -127,34 +196,36 @@ public final class Tensor<T> implements AutoCloseable {
     });
   }
 
-  /** Returns the type of its elements. */
+  /** {@return the type of its elements} */
   public DataType dataType() {
     return type;
   }
 
-  /** Returns the size of each dimension. */
+  /** {@return the size of each dimension} */
   public long[] shape() {
     return shape.clone();
   }
 
-  /** Returns its rank: 0 for a scalar, 1 for a vector. */
+  /** {@return its rank: 0 for a scalar, 1 for a vector} */
   public int numDimensions() {
     return shape.length;
   }
 
-  /** Returns how many elements it has. */
+  /** {@return how many elements it has} */
   public int numElements() {
     return Math.toIntExact(Shape.countElements(shape, 0));
   }
 
-  /** Returns the size of its memory. For more than 2 GB, use that of {@link #data}. */
+  /** {@return the size of its memory} For more than 2 GB, use that of {@link #data}. */
   public int numBytes() {
-    return Math.toIntExact(size);
+    return type == DataType.STRING ? StringEncoding.encode(toByteStrings()).length : Math.toIntExact(size());
   }
 
   /**
-   * Returns this tensor, with its element type known to the compiler.
+   * {@return this tensor, with its element type known to the compiler}
    *
+   * @param <U> the type of its elements
+   * @param type the class of its elements
    * @throws IllegalArgumentException if its elements are of another type
    */
   @SuppressWarnings("unchecked")
@@ -163,55 +234,59 @@ public final class Tensor<T> implements AutoCloseable {
     return (Tensor<U>) this;
   }
 
-  /** Returns the value of a float scalar. */
+  /** {@return the value of a float scalar} */
   public float floatValue() {
     return scalar(DataType.FLOAT, data -> data.get(ValueLayout.JAVA_FLOAT, 0));
   }
 
-  /** Returns the value of a double scalar. */
+  /** {@return the value of a double scalar} */
   public double doubleValue() {
     return scalar(DataType.DOUBLE, data -> data.get(ValueLayout.JAVA_DOUBLE, 0));
   }
 
-  /** Returns the value of an int32 scalar. */
+  /** {@return the value of an int32 scalar} */
   public int intValue() {
     return scalar(DataType.INT32, data -> data.get(ValueLayout.JAVA_INT, 0));
   }
 
-  /** Returns the value of an int64 scalar. */
+  /** {@return the value of an int64 scalar} */
   public long longValue() {
     return scalar(DataType.INT64, data -> data.get(ValueLayout.JAVA_LONG, 0));
   }
 
-  /** Returns the value of a bool scalar. */
+  /** {@return the value of a bool scalar} */
   public boolean booleanValue() {
     return scalar(DataType.BOOL, data -> data.get(ValueLayout.JAVA_BOOLEAN, 0));
   }
 
-  /** Returns the value of a string scalar. */
+  /** {@return the value of a string scalar} */
   public byte[] bytesValue() {
-    return scalar(DataType.STRING, data -> string(0));
+    return scalar(DataType.STRING, data -> toByteStrings()[0]);
   }
 
-  /** Returns the elements of an integer, quantized or bool tensor in row-major order. */
+  /** {@return the elements of an integer, quantized or bool tensor in row-major order} */
   public long[] toLongs() {
     return numbers(elements -> IntStream.range(0, elements.count()).mapToLong(elements::getLong).toArray());
   }
 
-  /** Returns the elements of any numeric tensor in row-major order. A complex element gives two. */
+  /** {@return the elements of any numeric tensor in row-major order} A complex element gives two. */
   public double[] toDoubles() {
     return numbers(elements -> IntStream.range(0, elements.count()).mapToDouble(elements::getDouble).toArray());
   }
 
-  /** Returns the elements of a string tensor in row-major order. */
+  /** {@return the elements of a string tensor in row-major order} */
   public byte[][] toByteStrings() {
     type.require(DataType.STRING);
-    return read(data -> IntStream.range(0, numElements()).mapToObj(this::string).toArray(byte[][]::new));
+    return use(Storage::strings);
   }
 
   /**
-   * Copies the elements into an array of the same shape, and returns that. Strings go to arrays of {@code String} or
-   * of {@code byte[]}.
+   * Copies the elements into an array of the same shape, and returns that. Strings go to arrays of {@code String} or of
+   * {@code byte[]}.
+   *
+   * @param <U> the type of the array
+   * @param dst where the elements go
+   * @return {@code dst}
    */
   public <U> U copyTo(U dst) {
     NestedArrays arrays = new NestedArrays(dst, type);
@@ -232,50 +307,80 @@ public final class Tensor<T> implements AutoCloseable {
     return dst;
   }
 
-  /** Copies the elements of an int32 tensor to a buffer. */
+  /**
+   * Copies the elements of an int32 tensor to a buffer.
+   *
+   * @param dst where the elements go
+   */
   public void writeTo(IntBuffer dst) {
     type.require(DataType.INT32);
     toBuffer(dst, inOrder(dst.order(), ValueLayout.JAVA_INT));
   }
 
-  /** Copies the elements of an int64 tensor to a buffer. */
+  /**
+   * Copies the elements of an int64 tensor to a buffer.
+   *
+   * @param dst where the elements go
+   */
   public void writeTo(LongBuffer dst) {
     type.require(DataType.INT64);
     toBuffer(dst, inOrder(dst.order(), ValueLayout.JAVA_LONG));
   }
 
-  /** Copies the elements of a float tensor to a buffer. */
+  /**
+   * Copies the elements of a float tensor to a buffer.
+   *
+   * @param dst where the elements go
+   */
   public void writeTo(FloatBuffer dst) {
     type.require(DataType.FLOAT);
     toBuffer(dst, inOrder(dst.order(), ValueLayout.JAVA_FLOAT));
   }
 
-  /** Copies the elements of a double tensor to a buffer. */
+  /**
+   * Copies the elements of a double tensor to a buffer.
+   *
+   * @param dst where the elements go
+   */
   public void writeTo(DoubleBuffer dst) {
     type.require(DataType.DOUBLE);
     toBuffer(dst, inOrder(dst.order(), ValueLayout.JAVA_DOUBLE));
   }
 
-  /** Copies the elements, of any type but strings, to a buffer in native byte order. */
+  /**
+   * Copies the elements to a buffer in native byte order. Strings are a 64-bit offset for each, and then each one's
+   * length as a varint and its bytes.
+   *
+   * @param dst where the elements go
+   */
   public void writeTo(ByteBuffer dst) {
-    requireFixedSize(type);
-    toBuffer(dst, ValueLayout.JAVA_BYTE);
+    if (type == DataType.STRING) {
+      dst.put(StringEncoding.encode(toByteStrings()));
+    } else {
+      requireFixedSize(type);
+      toBuffer(dst, ValueLayout.JAVA_BYTE);
+    }
   }
 
   /**
-   * Returns the tensor's own memory, without copying. Using it after {@link #close} throws an exception. It is
-   * read-only for a fetched tensor, whose memory may be that of a constant or a variable.
+   * {@return the tensor's own memory} Writing to it changes this tensor alone, never a variable or an earlier result.
+   * It is read-only if the tensor is a result. Using it after {@link #close} throws an exception.
    */
   public synchronized MemorySegment data() {
     requireFixedSize(type);
-    access(data -> {
-      if (view == null) {
-        views = Arena.ofShared();
-        // The action makes the segment refer to the handle, which is then not collected while the segment is in use.
-        view = data.reinterpret(views, ignored -> Reference.reachabilityFence(handle));
-      }
-    });
-    return isFetched ? view.asReadOnly() : view;
+    boolean isBusy = storage.handle.isInUse();
+    if (use(held -> view == null && !isResult && (isBusy || held.isShared()))) {
+      Storage shared = storage;
+      storage = use(Storage::copy);
+      shared.handle.close();
+    }
+    if (view == null) {
+      Handle handle = storage.handle;
+      views = Arena.ofShared();
+      // The action makes the segment refer to the handle, which is then not collected while the segment is in use.
+      view = storage.memory().reinterpret(views, ignored -> Reference.reachabilityFence(handle));
+    }
+    return isResult ? view.asReadOnly() : view;
   }
 
   /** Frees the tensor, once the calls that are using it have ended. */
@@ -285,10 +390,10 @@ public final class Tensor<T> implements AutoCloseable {
       views.close();
       views = null;
     }
-    handle.close();
+    storage.handle.close();
   }
 
-  /** Returns its elements as text, such as {@code [[1.0, 2.0], [3.0, 4.0]]}. */
+  /** {@return its elements as text, such as {@code [[1.0, 2.0], [3.0, 4.0]]}} */
   public String contentToString() {
     return TensorText.of(this);
   }
@@ -298,12 +403,56 @@ public final class Tensor<T> implements AutoCloseable {
     return type + " tensor with shape " + Arrays.toString(shape);
   }
 
-  static Tensor<?> fetched(long pointer) {
-    long[] shape = new long[(int) Native.TF_NumDims.call(pointer)];
-    for (int i = 0; i < shape.length; i++) {
-      shape[i] = Native.TF_Dim.call(pointer, i);
+  /**
+   * A session's result. TensorFlow may later change memory that it shares, as with a variable's, so that is copied
+   * unless it is part of a fed tensor that cannot change.
+   */
+  static Tensor<?> fetched(long pointer, Keepable session, List<Storage> unchanging) {
+    Storage fetched = Storage.adopt(pointer, session);
+    if (fetched.type.isHandle() || !fetched.isShared() || unchanging.stream().anyMatch(fed -> fed.contains(fetched))) {
+      return result(fetched);
     }
-    return new Tensor<>(pointer, DataType.fromNumber((int) Native.TF_TensorType.call(pointer)), shape, true);
+    try {
+      return result(fetched.copy());
+    } finally {
+      fetched.handle.close();
+    }
+  }
+
+  /**
+   * The {@code TF_Tensor} to feed, valid until the call ends. It is a copy if the caller can write to the memory and
+   * the run may keep it, or if what keeps it may write. If nobody can write to it, it is added to {@code unchanging}.
+   */
+  long lend(Call call, BooleanSupplier mayBeKept, boolean keepersWrite, List<Storage> unchanging) {
+    Storage lent;
+    boolean isWritable;
+    synchronized (this) {
+      lent = storage;
+      call.use(lent.handle);
+      isWritable = isWritable();
+    }
+    if ((isWritable || keepersWrite && !type.isHandle()) && mayBeKept.getAsBoolean()) {
+      return lent.copy().giveTo(call);
+    }
+    if (!isWritable) {
+      unchanging.add(lent);
+    }
+    return lent.pointer;
+  }
+
+  /** A {@code TF_Tensor} with the present elements, whatever becomes of this one. The caller closes it. */
+  synchronized Storage snapshot() {
+    storage.handle.checkOpen();
+    return isWritable() ? use(Storage::copy) : storage.share();
+  }
+
+  /** A {@code TensorProto}. */
+  byte[] toProto() {
+    return use(Storage::toProto);
+  }
+
+  static Tensor<?> result(Storage storage) {
+    return new Tensor<>(storage, true);
   }
 
   private static <T> Tensor<T> fromArrays(Object value, DataType type) {
@@ -331,57 +480,18 @@ public final class Tensor<T> implements AutoCloseable {
     return filled(type, shape, data -> fill.accept(new Elements(type, data)));
   }
 
-  /** Goes through a {@code TensorProto}, the one way in the C API to a tensor that frees its own strings. */
-  private static <T> Tensor<T> fromStrings(long[] sizes, List<byte[]> strings) {
-    long[] shape = sizes.clone();
-    byteSize(shape, STRING_BYTES);
-    Proto proto = new Proto().number(1, DataType.STRING.number).message(2, Shape.of(shape).toProto());
-    strings.forEach(string -> proto.bytes(8, string));
-    try (Call call = new Call()) {
-      long buffer = call.buffer(proto.toBytes());
-      long pointer = Native.TF_AllocateTensor.call(DataType.STRING.number, call.words(1), 1, 0);
-      Native.TF_TensorFromProto.call(buffer, pointer, call.status());
-      RuntimeException failure = call.failure();
-      if (failure != null) {
-        Native.TF_DeleteTensor.call(pointer);
-        throw failure;
-      }
-      return new Tensor<>(pointer, DataType.STRING, shape, false);
-    }
+  private static <T> Tensor<T> fromStrings(long[] shape, List<byte[]> strings) {
+    return new Tensor<>(Storage.ofStrings(shape, strings), false);
   }
 
-  private static <T> Tensor<T> filled(DataType type, long[] sizes, Consumer<MemorySegment> fill) {
+  private static <T> Tensor<T> filled(DataType type, long[] shape, Consumer<MemorySegment> fill) {
     requireFixedSize(type);
-    long[] shape = sizes.clone();
-    long size = byteSize(shape, type.byteSize());
-    long pointer;
-    try (Call call = new Call()) {
-      pointer = Native.TF_AllocateTensor.call(type.number, call.array(shape), shape.length, size);
-    }
-    Tensor<T> tensor = new Tensor<>(pointer, type, shape, false);
-    try {
-      if (tensor.address == 0 && size > 0) {
-        throw new OutOfMemoryError("TensorFlow could not allocate " + size + " bytes for a " + tensor);
-      }
-      tensor.access(fill);
-      return tensor;
-    } catch (RuntimeException | Error e) {
-      tensor.close();
-      throw e;
-    }
-  }
-
-  private static long byteSize(long[] shape, int elementSize) {
-    long count = Shape.countElements(shape, 0);
-    if (count > Long.MAX_VALUE / elementSize) {
-      throw new IllegalArgumentException("a tensor of shape " + Arrays.toString(shape) + " is too large");
-    }
-    return count * elementSize;
+    return new Tensor<>(Storage.filled(type, shape, fill), false);
   }
 
   private static void requireSize(DataType type, long[] shape, long given) {
     requireFixedSize(type);
-    long needed = byteSize(shape, type.byteSize());
+    long needed = Storage.byteSize(shape, type.byteSize());
     if (given != needed) {
       throw new IllegalArgumentException("a " + type + " tensor with shape " + Arrays.toString(shape) + " takes "
           + needed / type.partSize() + " numbers (" + needed + " bytes), but " + given + " bytes' worth were given");
@@ -401,7 +511,7 @@ public final class Tensor<T> implements AutoCloseable {
   }
 
   private void toBuffer(Buffer buffer, ValueLayout layout) {
-    long count = size / layout.byteSize();
+    long count = size() / layout.byteSize();
     if (count > buffer.remaining()) {
       throw new BufferOverflowException();
     }
@@ -422,10 +532,12 @@ public final class Tensor<T> implements AutoCloseable {
     return read(data -> get.apply(new Elements(type, data)));
   }
 
-  /** The caller keeps the tensor open meanwhile. */
-  private byte[] string(int index) {
-    long element = address + (long) STRING_BYTES * index;
-    return Native.bytes(Native.TF_StringGetDataPointer.call(element), Native.TF_StringGetSize.call(element));
+  private boolean isWritable() {
+    return views != null && !isResult;
+  }
+
+  private synchronized long size() {
+    return storage.size;
   }
 
   private void access(Consumer<MemorySegment> action) {
@@ -436,11 +548,19 @@ public final class Tensor<T> implements AutoCloseable {
   }
 
   private <R> R read(Function<MemorySegment, R> action) {
-    handle.acquire();
+    return use(held -> action.apply(held.memory()));
+  }
+
+  private <R> R use(Function<Storage, R> action) {
+    Storage held;
+    synchronized (this) {
+      held = storage;
+      held.handle.acquire();
+    }
     try {
-      return action.apply(Native.MEMORY.asSlice(address, size));
+      return action.apply(held);
     } finally {
-      handle.release();
+      held.handle.release();
     }
   }
 }

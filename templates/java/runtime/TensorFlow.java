@@ -3,22 +3,19 @@ package org.tensorflow;
 import java.io.File;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** The native TensorFlow library, and the custom-op libraries loaded into it. */
 public final class TensorFlow {
   private static final String SEARCH_VARIABLE = "TENSORFLOW_OP_LIBRARY_PATH";
-  private static final Set<String> KNOWN_OPS = ConcurrentHashMap.newKeySet();
 
   private TensorFlow() {}
 
-  /** Returns TensorFlow's version, such as {@code "2.22.1"}. */
+  /** {@return TensorFlow's version, such as {@code "2.22.1"}} */
   public static String version() {
     return Native.text(Native.TF_Version.call());
   }
 
-  /** Returns every registered op, as a serialized {@code OpList}. */
+  /** {@return every registered op, as a serialized {@code OpList}} */
   public static byte[] registeredOpList() {
     try (Call call = new Call()) {
       return call.read(call.own(Native.TF_GetAllOpList.call(), Native.TF_DeleteBuffer));
@@ -43,7 +40,9 @@ public final class TensorFlow {
       }
       long buffer = call.words(3);
       Native.TF_GetOpList.call(buffer, library);
-      return call.read(buffer);
+      byte[] opList = call.read(buffer);
+      SharedNames.learn(opList);
+      return opList;
     }
   }
 
@@ -56,7 +55,7 @@ public final class TensorFlow {
    * @throws UnsatisfiedLinkError if the op is not registered and its library is not found
    */
   public static void requireOp(String type, String... libraries) {
-    if (isRegistered(type)) {
+    if (OpDefinition.find(type) != null) {
       return;
     }
     List<File> folders = NativeLibrary.folders(System.getenv(SEARCH_VARIABLE));
@@ -69,22 +68,8 @@ public final class TensorFlow {
                 + " or java.library.path, or call TensorFlow.loadLibrary with its path.")))
         .toList();
     found.forEach(file -> loadLibrary(file.getPath()));
-    if (!isRegistered(type)) {
+    if (OpDefinition.find(type) == null) {
       throw new UnsatisfiedLinkError("The op " + type + " is not in " + found + ". Generate the bindings again.");
     }
-  }
-
-  private static boolean isRegistered(String type) {
-    if (KNOWN_OPS.contains(type)) {
-      return true;
-    }
-    try (Graph graph = new Graph(); Call call = new Call()) {
-      Native.TF_GraphGetOpDef.call(call.use(graph.handle), call.text(type), call.emptyBuffer(), call.status());
-      if (call.failure() != null) {
-        return false;
-      }
-    }
-    KNOWN_OPS.add(type);
-    return true;
   }
 }

@@ -19,22 +19,39 @@ public final class TensorFlowException extends RuntimeException {
 
   /** TensorFlow's status codes, in the order of their numbers. */
   public enum Code {
+    /** Not an error. */
     OK,
+    /** The operation was cancelled, as by closing its session. */
     CANCELLED,
+    /** An error of no known kind. */
     UNKNOWN,
+    /** An input or attr is wrong. */
     INVALID_ARGUMENT,
+    /** Time ran out. */
     DEADLINE_EXCEEDED,
+    /** A file, op, kernel or resource does not exist. */
     NOT_FOUND,
+    /** What was to be made exists. */
     ALREADY_EXISTS,
+    /** The caller may not do this. */
     PERMISSION_DENIED,
+    /** Memory or another resource ran out. */
     RESOURCE_EXHAUSTED,
+    /** Something had to be done first, such as initializing a variable. */
     FAILED_PRECONDITION,
+    /** A concurrent action stopped the operation. */
     ABORTED,
+    /** A read went past the end, as of a dataset. */
     OUT_OF_RANGE,
+    /** TensorFlow cannot do this. */
     UNIMPLEMENTED,
+    /** TensorFlow broke one of its own rules. */
     INTERNAL,
+    /** A service cannot be reached now. */
     UNAVAILABLE,
+    /** Stored data is damaged. */
     DATA_LOSS,
+    /** Credentials are missing or wrong. */
     UNAUTHENTICATED
   }
 
@@ -46,12 +63,16 @@ public final class TensorFlowException extends RuntimeException {
     this.code = code;
   }
 
-  /** Returns TensorFlow's code for this error. */
+  /** {@return TensorFlow's code for this error} */
   public Code code() {
     return code;
   }
 
-  /** Returns TensorFlow's code for an exception, or null if TensorFlow did not report it. */
+  /**
+   * {@return TensorFlow's code for an exception, or null if TensorFlow did not report it}
+   *
+   * @param thrown any exception
+   */
   public static Code codeOf(Throwable thrown) {
     if (thrown instanceof TensorFlowException error) {
       return error.code;
@@ -66,7 +87,11 @@ public final class TensorFlowException extends RuntimeException {
 
   static RuntimeException from(int number, String message) {
     Code[] codes = Code.values();
-    TensorFlowException error = new TensorFlowException(number < codes.length ? codes[number] : Code.UNKNOWN, message);
+    return from(number < codes.length ? codes[number] : Code.UNKNOWN, message);
+  }
+
+  static RuntimeException from(Code code, String message) {
+    TensorFlowException error = new TensorFlowException(code, message);
     RuntimeException thrown = switch (error.code) {
       case INVALID_ARGUMENT -> new IllegalArgumentException(message);
       case FAILED_PRECONDITION, RESOURCE_EXHAUSTED -> new IllegalStateException(message);

@@ -41,7 +41,7 @@ final class WhileLoop {
   private static void build(
       Graph.WhileSubgraphBuilder builder, long graphField, int inputCount, long results, int resultCount) {
     // The loop owns this graph, and deletes it when it is finished or aborted.
-    try (Graph part = new Graph(new Handle("Graph", Native.word(graphField, 0), pointer -> {}))) {
+    try (Graph part = new Graph(new Handle("Graph", Native.word(graphField, 0), 0, pointer -> {}))) {
       Output<?>[] outputs = new Output<?>[resultCount];
       builder.buildSubgraph(part, Output.readAll(part, Native.word(graphField, 1), inputCount), outputs);
       for (int i = 0; i < resultCount; i++) {

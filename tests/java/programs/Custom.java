@@ -1,5 +1,6 @@
 import org.tensorflow.*;
 import org.tensorflow.op.DemoOps;
+import org.tensorflow.op.Ops;
 import org.tensorflow.op.core.AddScaled;
 import org.tensorflow.op.core.SplitSigns;
 
@@ -15,5 +16,6 @@ public class Custom {
       SplitSigns signs = demo.splitSigns(demo.addScaled(tf.constant(new int[] {5, 1}), ones, AddScaled.scale(3f)));
       return Seen.run(tf, tf.abs(signs.negative()), signs.others(), demo.demo_RepeatText(tf.constant("ab"), 2L));
     });
+    Seen.see("eagerly", () -> Seen.values(DemoOps.create().demo_RepeatText(Ops.create().constant("ab"), 2L)));
   }
 }

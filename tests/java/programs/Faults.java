@@ -5,12 +5,13 @@ import org.tensorflow.*;
 import org.tensorflow.Shape;
 import org.tensorflow.op.Ops;
 import org.tensorflow.op.core.*;
+import org.tensorflow.op.io.ParseSingleExample;
 
 /** The faults that are about Java's own objects. tests/binding_faults.py has the right values, and all the other faults. */
 public class Faults {
   public static void main(String[] args) {
     Seen.inGraph("types of outputs", tf -> {
-      TensorArrayV3 array = tf.tensorArrayV3(tf.constant(1), Float.class);
+      TensorArray array = tf.tensorArray(tf.constant(1), Float.class);
       return array.handle().dataType() + " " + array.flow().dataType();
     });
     Seen.inGraph("lengths of empty lists", tf -> {

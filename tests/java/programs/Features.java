@@ -29,6 +29,8 @@ public class Features {
       return List.of(graph.opBuilder("NoOp", "NoOp_1").build().name(), graph.opBuilder("NoOp", "NoOp").build().name(),
           tf.noOp().op().name(), Ops.create(graph).noOp().op().name()).stream().distinct().count();
     });
+    Seen.inGraph("unique names", tf -> java.util.stream.Stream.of("a_2", "a", "a", "a", "a_1", "a_3", "a_4", "a_01", "a")
+        .map(tf.scope()::makeOpName).toList());
     Seen.inGraph("error code", tf -> {
       try {
         return tf.matMul(tf.constant(new float[2][3]), tf.constant(new float[2][3]));
@@ -40,8 +42,9 @@ public class Features {
       try (Session session = new Session(tf.scope().graph()); Tensor<Float> input = Tensor.allocate(Float.class, 1024)) {
         input.data().setAtIndex(ValueLayout.JAVA_FLOAT, 1, 5f);
         Operand<Float> x = tf.placeholder(Float.class);
-        MemorySegment output = session.runner().feed(x, input).fetch(tf.identity(x)).run().get(0).data();
-        return List.of(output.getAtIndex(ValueLayout.JAVA_FLOAT, 1), output.address() == input.data().address(), output.isReadOnly());
+        Tensor<?> result = session.runner().feed(x, input).fetch(tf.identity(x)).run().get(0);
+        MemorySegment again = session.runner().feed(x, result).fetch(tf.identity(x)).run().get(0).data();
+        return List.of(again.getAtIndex(ValueLayout.JAVA_FLOAT, 1), again.address() == result.data().address(), again.isReadOnly());
       }
     });
     Seen.inGraph("other dtypes", tf -> Seen.run(tf,
@@ -95,8 +98,8 @@ public class Features {
   static Object fitLine(Ops tf) {
     Operand<Float> x = tf.constant(new float[] {0, 1, 2, 3});
     Operand<Float> y = tf.constant(new float[] {2, 5, 8, 11});
-    VariableV2<Float> slope = tf.variableV2(Shape.scalar(), Float.class);
-    VariableV2<Float> offset = tf.variableV2(Shape.scalar(), Float.class);
+    Variable<Float> slope = tf.variable(Shape.scalar(), Float.class);
+    Variable<Float> offset = tf.variable(Shape.scalar(), Float.class);
     Operand<Float> loss = tf.mean(tf.square(tf.sub(tf.addV2(tf.mul(slope, x), offset), y)), tf.constant(0));
     Gradients gradients = tf.gradients(loss, List.of(slope, offset));
     Ops step = tf.withControlDependencies(gradients);

@@ -4,6 +4,8 @@ import org.tensorflow.*;
 import org.tensorflow.Shape;
 import org.tensorflow.op.*;
 import org.tensorflow.op.core.*;
+import org.tensorflow.op.math.ArgMax;
+import org.tensorflow.op.random.*;
 import org.tensorflow.types.UInt8;
 
 /** Written as for the original API: nothing here is an addition of ours, Seen aside. */
@@ -68,18 +70,46 @@ public class Original {
     });
     Seen.inGraph("default type", tf -> {
       Operand<Integer> values = tf.constant(new int[][] {{1, 3}});
-      ArgMax<Long> wide = tf.argMax(values, tf.constant(1));
-      ArgMax<Integer> narrow = tf.argMax(values, tf.constant(1), Integer.class);
-      RandomUniformInt<Integer> unused = tf.randomUniformInt(tf.shape(values), tf.constant(0), tf.constant(1));
-      Multinomial<Long> withOptions = tf.multinomial(tf.constant(new float[][] {{0}}), tf.constant(1), Multinomial.seed(1L));
+      ArgMax<Long> wide = tf.math.argMax(values, tf.constant(1));
+      ArgMax<Integer> narrow = tf.math.argMax(values, tf.constant(1), Integer.class);
+      RandomUniformInt<Integer> unused = tf.random().randomUniformInt(tf.shape(values), tf.constant(0), tf.constant(1));
+      Multinomial<Long> withOptions = tf.random.multinomial(tf.constant(new float[][] {{0}}), tf.constant(1), Multinomial.seed(1L));
       return wide.output().dataType() + " " + narrow.output().dataType() + " " + Seen.run(tf, withOptions, unused);
     });
     Seen.inGraph("acronym", tf -> tf.rGBToHSV(tf.constant(new float[3])).op().type());
-    Seen.inGraph("zeros", tf -> Seen.run(tf, tf.zeros(tf.constant(new int[] {2}), Double.class),
-        tf.zeros(tf.constant(new long[] {1}), String.class)));
+    Seen.inGraph("zeros", tf -> Seen.run(tf, tf.zeros(tf.constant(new int[] {2}), Double.class)));
+    Seen.inGraph("zeros of strings", tf -> tf.zeros(tf.constant(new long[] {1}), String.class));
+    Seen.inGraph("groups", tf -> {
+      Operand<Float> matrix = tf.constant(new float[][] {{1, 1}, {0, 2}});
+      org.tensorflow.op.linalg.Inv<Float> inverse = tf.withSubScope("a").linalg.inv(matrix);
+      return inverse.op().name() + " " + Seen.run(tf, inverse, tf.reduceSum(matrix, tf.constant(0)),
+          tf.concat(Arrays.asList(matrix, matrix), tf.constant(1)));
+    });
+    Seen.inGraph("type among attrs", tf -> tf.nn.maxPoolWithArgmax(tf.constant(new float[1][1][1][1]),
+        Arrays.asList(1L, 1L, 1L, 1L), Arrays.asList(1L, 1L, 1L, 1L), Integer.class, "SAME").argmax().dataType());
+    Seen.see("builders", () -> {
+      try (Graph g = new Graph()) {
+        GraphOperationBuilder builder = g.opBuilder("NoOp", "n");
+        GraphOperation operation = builder.setDevice("/device:CPU:0").build();
+        return operation.equals(g.operation("n")) && Operation.class.isInterface() && OperationBuilder.class.isInterface();
+      }
+    });
+    Seen.see("eager", () -> {
+      try (EagerSession session = EagerSession.options().async(false).build()) {
+        Ops tf = Ops.create(session);
+        return tf.math.add(tf.constant(1), tf.constant(2)).asOutput().tensor().intValue() + " "
+            + (Ops.create().scope().env() == EagerSession.getDefault());
+      }
+    });
+    Seen.see("strings in a buffer", () -> {
+      Tensor<String> strings = Tensors.create(new byte[][] {{'a'}, {}, {'b', 'c'}});
+      ByteBuffer buffer = ByteBuffer.allocate(strings.numBytes());
+      strings.writeTo(buffer);
+      return strings.numBytes() + " " + Tensor.create(String.class, strings.shape(), buffer.flip()).contentToString();
+    });
     Seen.inGraph("gradients", tf -> {
       Operand<Float> x = tf.constant(3f);
-      Operand<Float> y = tf.square(x);
+      Operand<Float> y = tf.math().square(x);
       Gradients scaled = tf.gradients(y, Arrays.asList(x), Gradients.dx(Arrays.asList(tf.constant(10f))));
       return Seen.run(tf, tf.scope().graph().addGradients(y.asOutput(), new Output<?>[] {x.asOutput()})[0], scaled.dy(0));
     });

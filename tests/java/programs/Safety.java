@@ -1,7 +1,6 @@
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.*;
-import java.nio.file.*;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.stream.IntStream;
@@ -25,12 +24,12 @@ public class Safety {
     });
     Seen.see("growth", Safety::growthInMegabytes);
     Seen.see("growth unclosed", () -> {
-      long before = residentMegabytes();
+      long before = Seen.residentMegabytes();
       for (int i = 0; i < 40; i++) {
         Tensor.allocate(Float.class, 10 << 20).data();
         System.gc();
       }
-      return residentMegabytes() - before;
+      return Seen.residentMegabytes() - before;
     });
   }
 
@@ -78,7 +77,7 @@ public class Safety {
     calls.put("wrong: foreign target", () -> session.runner().addTarget(foreign));
     calls.put("wrong: foreign control", () -> tf.withControlDependencies(foreign.op()).noOp());
     calls.put("wrong: foreign gradient", () -> graph.addGradients(x, new Output<?>[] {foreign}));
-    Output<Float> variable = tf.variableV2(Shape.scalar(), Float.class).asOutput();
+    Output<Float> variable = tf.variable(Shape.scalar(), Float.class).asOutput();
     calls.put("fatal gradient: variable", () -> tf.gradients(tf.neg(tf.square(variable)), List.of(variable)));
     calls.put("fatal gradient: loop", () -> tf.gradients(tf.exit(x), List.of(x)));
     calls.put("wrong: foreign function", () -> graph.toFunction("f", List.of(x), List.of(foreign)));
@@ -93,7 +92,7 @@ public class Safety {
     calls.put("wrong: overflowing size", () -> Tensor.allocate(Float.class, 1L << 40, 1L << 40));
     calls.put("wrong: rank", () -> Tensor.allocate(Float.class, new long[255]));
     calls.put("wrong: short buffer", () -> Tensor.create(new long[] {3}, FloatBuffer.allocate(2)));
-    calls.put("wrong: made-up strings", () -> Tensor.create(String.class, new long[] {1}, ByteBuffer.allocate(24)));
+    calls.put("wrong: made-up strings", () -> Tensor.create(String.class, new long[] {1}, ByteBuffer.allocate(8)));
     calls.put("wrong: made-up handle", () -> Tensor.allocate(Resource.class));
     calls.put("wrong: string memory", () -> Tensors.create("a").data());
     calls.put("wrong: copy shape", () -> Tensors.create(new int[2]).copyTo(new int[3]));
@@ -106,6 +105,28 @@ public class Safety {
     calls.put("index: fetch", () -> session.runner().fetch("Placeholder:1"));
     calls.put("wrong: unknown op", () -> graph.opBuilder("NoSuchOp", "n").addInput(x).build());
     calls.put("memory: tensor", () -> Tensor.allocate(Float.class, 1L << 58));
+    calls.put("state: value in a graph", x::tensor);
+
+    EagerSession ended = EagerSession.create();
+    Output<Integer> lapsed = Ops.create(ended).constant(1).asOutput();
+    ended.close();
+    Ops eager = Ops.create();
+    Output<Integer> one = eager.constant(1).asOutput();
+    calls.put("state: closed eager session", () -> Ops.create(ended).constant(1));
+    calls.put("state: result of a closed eager session", lapsed::tensor);
+    calls.put("state: closing the default", () -> { EagerSession.getDefault().close(); return null; });
+    calls.put("state: second default", () -> EagerSession.initDefault(EagerSession.options()));
+    calls.put("state: eager gradients", () -> eager.gradients(one, List.of(one)));
+    calls.put("wrong: another eager session", () -> eager.neg(lapsed));
+    calls.put("wrong: node run eagerly", () -> eager.neg(x));
+    calls.put("wrong: result in a graph", () -> tf.neg(one));
+    calls.put("wrong: eager shapes", () -> eager.matMul(one, one));
+    calls.put("wrong: eager inputs", () -> EagerSession.getDefault().opBuilder("Neg", "n").build());
+    calls.put("wrong: empty eager list", () -> eager.addN(List.<Operand<Integer>>of()));
+    calls.put("wrong: negative eager length", () -> eager.split(one, one, -1L));
+    calls.put("wrong: eager config", () -> EagerSession.options().config(new byte[] {-1}).build());
+    calls.put("wrong: not a dataset", () -> Datasets.elements(one));
+    calls.put("unsupported: eager reference", () -> eager.variable(Shape.scalar(), Float.class));
     calls.forEach(Seen::see);
   }
 
@@ -195,17 +216,13 @@ public class Safety {
       Operand<?> negated = tf.neg(numbers);
       long before = 0;
       for (int i = -30_000; i < 100_000; i++) {
-        before = i == 0 ? residentMegabytes() : before;
+        before = i == 0 ? Seen.residentMegabytes() : before;
         try (Tensor<String> a = Tensors.create(new byte[500]); Tensor<Float> b = Tensors.create(new float[128])) {
           session.runner().feed(text, a).feed(numbers, b).fetch(same).fetch(negated).run().forEach(Tensor::close);
           graph.opBuilder("Const", "abandoned").setAttr("dtype", DataType.FLOAT);
         }
       }
-      return residentMegabytes() - before;
+      return Seen.residentMegabytes() - before;
     }
-  }
-
-  static long residentMegabytes() throws Exception {
-    return Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ")[1]) * 4096 >> 20;
   }
 }

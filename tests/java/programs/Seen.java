@@ -1,6 +1,8 @@
+import java.io.IOException;
+import java.nio.file.*;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.stream.*;
 import org.tensorflow.*;
 import org.tensorflow.op.Ops;
 
@@ -31,6 +33,26 @@ final class Seen {
       }
       return runner.run().stream().map(Tensor::contentToString).collect(Collectors.joining(" "));
     }
+  }
+
+  static String values(Operand<?>... results) {
+    return Stream.of(results).map(each -> each.asOutput().tensor().contentToString()).collect(Collectors.joining(" "));
+  }
+
+  static long residentMegabytes() throws IOException {
+    return Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ")[1]) * 4096 >> 20;
+  }
+
+  /** The most megabytes that doing something many times adds, after a tenth as many to warm up. */
+  static long growth(int count, Runnable work) throws IOException {
+    long before = 0;
+    long most = 0;
+    for (int i = -count / 10; i < count; i++) {
+      before = i == 0 ? residentMegabytes() : before;
+      work.run();
+      most = i >= 0 && i % (count / 50) == 0 ? Math.max(most, residentMegabytes() - before) : most;
+    }
+    return most;
   }
 
   interface Body<T> {

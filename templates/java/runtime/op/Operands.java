@@ -12,7 +12,11 @@ import org.tensorflow.Output;
 public final class Operands {
   private Operands() {}
 
-  /** Returns the output of each operand, as {@link org.tensorflow.OperationBuilder#addInputList} takes them. */
+  /**
+   * {@return the output of each operand, as {@link org.tensorflow.OperationBuilder#addInputList} takes them}
+   *
+   * @param inputs the operands
+   */
   public static Output<?>[] asOutputs(Iterable<? extends Operand<?>> inputs) {
     List<Output<?>> outputs = new ArrayList<>();
     for (Operand<?> input : inputs) {
@@ -21,13 +25,25 @@ public final class Operands {
     return outputs.toArray(new Output<?>[0]);
   }
 
-  /** Returns the list output called {@code name}, which starts at {@code index}. {@code O} is an {@code Output}. */
+  /**
+   * {@return the list output called {@code name}, which starts at {@code index}} {@code O} is an {@code Output}.
+   *
+   * @param <O> the type of an item
+   * @param operation the operation
+   * @param index the position of its first tensor
+   * @param name its name in the op's definition
+   */
   @SuppressWarnings("unchecked")
   public static <O extends Operand<?>> List<O> outputList(Operation operation, int index, String name) {
     return (List<O>) List.of(operation.outputList(index, operation.outputListLength(name)));
   }
 
-  /** Returns an iterator over outputs whose element type the caller knows. */
+  /**
+   * {@return an iterator over outputs whose element type the caller knows}
+   *
+   * @param <T> the type of their elements
+   * @param outputs the outputs
+   */
   @SuppressWarnings("unchecked")
   public static <T> Iterator<Operand<T>> iterator(List<? extends Output<?>> outputs) {
     return (Iterator<Operand<T>>) (Iterator<?>) outputs.iterator();

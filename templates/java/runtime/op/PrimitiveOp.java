@@ -7,12 +7,16 @@ public abstract class PrimitiveOp implements Op {
   /** The underlying operation. */
   protected final Operation operation;
 
-  /** Wraps an operation. */
+  /**
+   * Wraps an operation.
+   *
+   * @param operation the operation
+   */
   protected PrimitiveOp(Operation operation) {
     this.operation = operation;
   }
 
-  /** Returns the underlying {@link Operation}. */
+  /** {@return the underlying {@link Operation}} */
   public Operation op() {
     return operation;
   }

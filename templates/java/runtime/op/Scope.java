@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import org.tensorflow.EagerSession;
 import org.tensorflow.ExecutionEnvironment;
 import org.tensorflow.Graph;
 import org.tensorflow.Operand;
@@ -12,7 +13,7 @@ import org.tensorflow.OperationBuilder;
 import org.tensorflow.Output;
 
 /**
- * Says where new operations go: their graph, names, control dependencies and device. It is immutable.
+ * Says where new operations go: their graph or eager session, names, control dependencies and device. It is immutable.
  *
  * <pre>{@code
  * Scope layer = new Scope(graph).withSubScope("layer");
@@ -24,67 +25,108 @@ import org.tensorflow.Output;
 public final class Scope {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9.][A-Za-z0-9_.\\-]*");
 
-  private final Graph graph;
+  private final ExecutionEnvironment env;
   private final String prefix;
   private final String opName;
   private final List<Operation> controls;
   private final String device;
 
-  /** Makes a top-level scope. Names are unique across all the scopes of a graph. */
+  /**
+   * Makes a top-level scope. Names are unique across all the scopes of a graph.
+   *
+   * @param env a graph or an eager session
+   */
   public Scope(ExecutionEnvironment env) {
-    this((Graph) Objects.requireNonNull(env, "env"), "", null, List.of(), "");
+    this(Objects.requireNonNull(env, "env"), "", null, List.of(), "");
   }
 
-  private Scope(Graph graph, String prefix, String opName, List<Operation> controls, String device) {
-    this.graph = graph;
+  private Scope(ExecutionEnvironment env, String prefix, String opName, List<Operation> controls, String device) {
+    this.env = env;
     this.prefix = prefix;
     this.opName = opName;
     this.controls = controls;
     this.device = device;
   }
 
-  /** Returns where operations are added. */
+  /** {@return where operations are added} */
   public ExecutionEnvironment env() {
-    return graph;
+    return env;
   }
 
-  /** Returns the graph to which operations are added. */
+  /**
+   * {@return the graph to which operations are added}
+   *
+   * @throws IllegalStateException if they are run eagerly
+   */
   public Graph graph() {
-    return graph;
+    if (env instanceof Graph graph) {
+      return graph;
+    }
+    throw new IllegalStateException("this needs a Graph, but the scope runs operations eagerly");
   }
 
-  /** Returns a scope whose operations are named {@code childScopeName/...}, with a suffix if that is taken. */
+  /**
+   * {@return a scope whose operations are named {@code childScopeName/...}, with a suffix if that is taken}
+   *
+   * @param childScopeName one part of a name, with no slash
+   */
   public Scope withSubScope(String childScopeName) {
-    return new Scope(graph, makeOpName(childScopeName) + "/", null, controls, device);
+    return new Scope(env, makeOpName(childScopeName) + "/", null, controls, device);
   }
 
-  /** Returns a scope whose operations get this name in place of their op's, with a suffix if it is taken. */
+  /**
+   * {@return a scope whose operations get this name in place of their op's, with a suffix if it is taken}
+   *
+   * @param opName one part of a name, with no slash
+   */
   public Scope withName(String opName) {
-    return new Scope(graph, prefix, checked(opName), controls, device);
+    return new Scope(env, prefix, checked(opName), controls, device);
   }
 
-  /** Returns a scope whose operations wait for those that produce {@code controls}, and for no others. */
+  /**
+   * {@return a scope whose operations wait for those that produce {@code controls}, and for no others}
+   *
+   * @param controls what must finish first
+   */
   public Scope withControlDependencies(Iterable<? extends Operand<?>> controls) {
     return withControlDependencies(
         Arrays.stream(Operands.asOutputs(controls)).map(Output::op).toArray(Operation[]::new));
   }
 
-  /** Returns a scope whose operations wait for {@code controls}, which need have no outputs, and for no others. */
+  /**
+   * {@return a scope whose operations wait for {@code controls}, which need have no outputs, and for no others}
+   *
+   * @param controls what must finish first
+   */
   public Scope withControlDependencies(Operation... controls) {
-    return new Scope(graph, prefix, opName, List.of(controls), device);
+    // An eager operation has run already.
+    return env instanceof EagerSession ? this : new Scope(env, prefix, opName, List.of(controls), device);
   }
 
-  /** Returns a scope whose operations are placed on a device, such as {@code "/device:CPU:0"}. */
+  /**
+   * {@return a scope whose operations are placed on a device, such as {@code "/device:CPU:0"}}
+   *
+   * @param device its name
+   */
   public Scope withDevice(String device) {
-    return new Scope(graph, prefix, opName, controls, Objects.requireNonNull(device, "device"));
+    return new Scope(env, prefix, opName, controls, Objects.requireNonNull(device, "device"));
   }
 
-  /** Returns a full name that has not been returned before, from {@link #withName} or else {@code defaultName}. */
+  /**
+   * {@return a full name that has not been returned before, from {@link #withName} or else {@code defaultName}}
+   *
+   * @param defaultName one part of a name, with no slash
+   */
   public String makeOpName(String defaultName) {
-    return graph.uniqueName(prefix + (opName == null ? checked(defaultName) : opName));
+    return fullName(opName == null ? checked(defaultName) : opName);
   }
 
-  /** Gives an operation this scope's control dependencies and device. */
+  /**
+   * Gives an operation this scope's control dependencies and device.
+   *
+   * @param builder describes the operation
+   * @return that builder
+   */
   public OperationBuilder applyControlDependencies(OperationBuilder builder) {
     for (Operation control : controls) {
       builder.addControlInput(control);
@@ -92,10 +134,20 @@ public final class Scope {
     return device.isEmpty() ? builder : builder.setDevice(device);
   }
 
-  /** Starts to describe an operation with this scope's name, control dependencies and device. */
+  /**
+   * Starts to describe an operation with this scope's name, control dependencies and device.
+   *
+   * @param type the op's registered name
+   * @return a builder for one operation
+   */
   public OperationBuilder opBuilder(String type) {
-    String name = graph.uniqueName(prefix + (opName == null ? type.replace('>', '_') : opName));
-    return applyControlDependencies(graph.opBuilder(type, name));
+    return applyControlDependencies(env.opBuilder(type, fullName(opName == null ? type.replace('>', '_') : opName)));
+  }
+
+  /** Only a graph needs names to differ, and an eager session could not remember them all. */
+  private String fullName(String name) {
+    String full = prefix.isEmpty() ? name : prefix + name;
+    return env instanceof Graph graph ? graph.uniqueName(full) : full;
   }
 
   private static String checked(String name) {

@@ -24,14 +24,27 @@ public final class Gradients implements Op, Iterable<Operand<?>> {
 
     private Options() {}
 
-    /** Gives the derivatives of some loss with respect to each {@code y}, which are otherwise ones. */
+    /**
+     * Gives the derivatives of some loss with respect to each {@code y}, which are otherwise ones.
+     *
+     * @param dx one for each {@code y}
+     * @return the options
+     */
     public Options dx(Iterable<? extends Operand<?>> dx) {
       this.dx = dx;
       return this;
     }
   }
 
-  /** Adds operations that compute the derivatives of the sum of {@code y}. */
+  /**
+   * Adds operations that compute the derivatives of the sum of {@code y}.
+   *
+   * @param scope where operations go
+   * @param y what is differentiated
+   * @param x what it is differentiated with respect to
+   * @param options optional attributes
+   * @return the derivatives
+   */
   public static Gradients create(
       Scope scope, Iterable<? extends Operand<?>> y, Iterable<? extends Operand<?>> x, Options... options) {
     Output<?>[] dx = null;
@@ -45,22 +58,40 @@ public final class Gradients implements Op, Iterable<Operand<?>> {
     return new Gradients(Collections.unmodifiableList(Arrays.asList(dy)));
   }
 
-  /** Adds operations that compute the derivatives of {@code y}. */
+  /**
+   * Adds operations that compute the derivatives of {@code y}.
+   *
+   * @param scope where operations go
+   * @param y what is differentiated
+   * @param x what it is differentiated with respect to
+   * @param options optional attributes
+   * @return the derivatives
+   */
   public static Gradients create(Scope scope, Operand<?> y, Iterable<? extends Operand<?>> x, Options... options) {
     return create(scope, List.of(y), x, options);
   }
 
-  /** Gives the derivatives of some loss with respect to each {@code y}, which are otherwise ones. */
+  /**
+   * Gives the derivatives of some loss with respect to each {@code y}, which are otherwise ones.
+   *
+   * @param dx one for each {@code y}
+   * @return the options
+   */
   public static Options dx(Iterable<? extends Operand<?>> dx) {
     return new Options().dx(dx);
   }
 
-  /** Returns the derivative for each {@code x}. */
+  /** {@return the derivative for each {@code x}} */
   public List<Output<?>> dy() {
     return dy;
   }
 
-  /** Returns the derivative for one {@code x}. */
+  /**
+   * {@return the derivative for one {@code x}}
+   *
+   * @param <T> the type of its elements
+   * @param index its position in {@code x}
+   */
   @SuppressWarnings("unchecked")
   public <T> Output<T> dy(int index) {
     return (Output<T>) dy.get(index);

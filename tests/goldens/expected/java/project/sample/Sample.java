@@ -6,7 +6,7 @@ import org.tensorflow.TensorFlow;
 import org.tensorflow.Tensors;
 import org.tensorflow.op.Ops;
 
-/** Builds a small graph, runs it and prints the result. */
+/** Runs a small graph. */
 public class Sample {
   public static void main(String[] args) {
     System.out.println("TensorFlow " + TensorFlow.version());

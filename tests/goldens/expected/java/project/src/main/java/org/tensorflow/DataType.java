@@ -1,5 +1,6 @@
 package org.tensorflow;
 
+import java.lang.invoke.MethodType;
 import java.util.HashMap;
 import java.util.Map;
 import org.tensorflow.types.BFloat16;
@@ -110,6 +111,8 @@ public enum DataType {
     for (DataType type : values()) {
       BY_NUMBER[type.number] = type;
       BY_CLASS.put(type.elementClass, type);
+      // Kotlin's Float::class.java is the primitive class.
+      BY_CLASS.put(MethodType.methodType(type.elementClass).unwrap().returnType(), type);
     }
   }
 
@@ -125,7 +128,11 @@ public enum DataType {
     this.bits = bits;
   }
 
-  /** Returns the type that a class such as {@code Float} or {@link UInt8} stands for. */
+  /**
+   * {@return the type that a class such as {@code Float} or {@link UInt8} stands for}
+   *
+   * @param c the class of an element. A primitive class counts as its wrapper
+   */
   public static DataType fromClass(Class<?> c) {
     DataType type = BY_CLASS.get(c);
     if (type == null) {
@@ -134,17 +141,17 @@ public enum DataType {
     return type;
   }
 
-  /** Returns the class that stands for this type. */
+  /** {@return the class that stands for this type} */
   public Class<?> elementClass() {
     return elementClass;
   }
 
-  /** Returns its number in TensorFlow's {@code DataType} enum. */
+  /** {@return its number in TensorFlow's {@code DataType} enum} */
   public int number() {
     return number;
   }
 
-  /** Returns the size of an element in bytes, or -1 if that varies. */
+  /** {@return the size of an element in bytes, or -1 if that varies} */
   public int byteSize() {
     return kind == Kind.OPAQUE ? -1 : Math.ceilDiv(bits, Byte.SIZE);
   }
@@ -154,14 +161,24 @@ public enum DataType {
     return kind == Kind.COMPLEX ? byteSize() / 2 : byteSize();
   }
 
+  /** Whether an element refers to an object that only TensorFlow can read or copy. */
+  boolean isHandle() {
+    return this == RESOURCE || this == VARIANT;
+  }
+
   void require(DataType expected) {
     if (this != expected) {
       throw new IllegalArgumentException("expected a tensor of " + expected + ", but it is one of " + this);
     }
   }
 
+  /** Null if there is none. */
+  static DataType find(int number) {
+    return BY_NUMBER[number % REFERENCE];
+  }
+
   static DataType fromNumber(int number) {
-    DataType type = BY_NUMBER[number % REFERENCE];
+    DataType type = find(number);
     if (type == null) {
       throw new IllegalArgumentException("TensorFlow's data type " + number + " is newer than these bindings");
     }

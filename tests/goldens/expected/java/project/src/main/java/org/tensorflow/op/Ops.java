@@ -8,6 +8,7 @@ import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.charset.Charset;
 import java.util.List;
+import org.tensorflow.EagerSession;
 import org.tensorflow.ExecutionEnvironment;
 import org.tensorflow.GraphFunction;
 import org.tensorflow.Operand;
@@ -25,7 +26,7 @@ import org.tensorflow.op.core.Reserved;
 import org.tensorflow.op.core.Zeros;
 
 /**
- * A method for every op, which adds it to a graph. It is immutable: each {@code with} method returns another.
+ * A method for every op, which adds it to a graph or runs it. It is immutable: each {@code with} method returns another.
  *
  * <pre>{@code
  * try (Graph graph = new Graph()) {
@@ -41,343 +42,638 @@ public final class Ops {
     this.scope = scope;
   }
 
-  /** Returns methods that add operations to a graph. */
+  /** {@return methods that run each op at once, in the default {@link EagerSession}} */
+  public static Ops create() {
+    return create(EagerSession.getDefault());
+  }
+
+  /**
+   * {@return methods that add operations to a graph, or run them in an eager session}
+   *
+   * @param env where operations go
+   */
   public static Ops create(ExecutionEnvironment env) {
     return create(new Scope(env));
   }
 
-  /** Returns methods that add operations in a scope, which may be that of another set of ops. */
+  /**
+   * {@return methods that add operations in a scope, which may be that of another set of ops}
+   *
+   * @param scope where operations go
+   */
   public static Ops create(Scope scope) {
     return new Ops(scope);
   }
 
-  /** Returns the scope in which operations are added. */
+  /** {@return the scope in which operations are added} */
   public Scope scope() {
     return scope;
   }
 
-  /** Returns methods whose operations are named {@code childScopeName/...}. */
+  /**
+   * {@return methods whose operations are named {@code childScopeName/...}}
+   *
+   * @param childScopeName one part of a name, with no slash
+   */
   public Ops withSubScope(String childScopeName) {
     return create(scope.withSubScope(childScopeName));
   }
 
-  /** Returns methods whose operations get this name, with a suffix if it is taken. */
+  /**
+   * {@return methods whose operations get this name, with a suffix if it is taken}
+   *
+   * @param opName one part of a name, with no slash
+   */
   public Ops withName(String opName) {
     return create(scope.withName(opName));
   }
 
-  /** Returns methods whose operations wait for those that produce {@code controls}. */
+  /**
+   * {@return methods whose operations wait for those that produce {@code controls}}
+   *
+   * @param controls what must finish first
+   */
   public Ops withControlDependencies(Iterable<? extends Operand<?>> controls) {
     return create(scope.withControlDependencies(controls));
   }
 
-  /** Returns methods whose operations wait for {@code controls}, which need have no outputs. */
+  /**
+   * {@return methods whose operations wait for {@code controls}, which need have no outputs}
+   *
+   * @param controls what must finish first
+   */
   public Ops withControlDependencies(Operation... controls) {
     return create(scope.withControlDependencies(controls));
   }
 
-  /** Returns methods whose operations are placed on a device, such as {@code "/device:CPU:0"}. */
+  /**
+   * {@return methods whose operations are placed on a device, such as {@code "/device:CPU:0"}}
+   *
+   * @param device its name
+   */
   public Ops withDevice(String device) {
     return create(scope.withDevice(device));
   }
 
-  /** Adds a tensor with the sizes {@code dims}, filled with the zero of {@code type}. */
+  /**
+   * Adds a tensor with the sizes {@code dims}, filled with the zero of {@code type}.
+   *
+   * @param <T> the type of its elements
+   * @param <U> the type of the sizes
+   * @param dims the size of each dimension
+   * @param type the class of its elements
+   * @return the zeros
+   */
   public <T, U extends Number> Zeros<T> zeros(Operand<U> dims, Class<T> type) {
     return Zeros.create(scope, dims, type);
   }
 
-  /** Adds operations that compute the derivatives of the sum of {@code y} with respect to each {@code x}. */
+  /**
+   * Adds operations that compute the derivatives of the sum of {@code y} with respect to each {@code x}.
+   *
+   * @param y what is differentiated
+   * @param x what it is differentiated with respect to
+   * @param options optional attributes
+   * @return the derivatives
+   */
   public Gradients gradients(
       Iterable<? extends Operand<?>> y, Iterable<? extends Operand<?>> x, Gradients.Options... options) {
     return Gradients.create(scope, y, x, options);
   }
 
-  /** Adds operations that compute the derivatives of {@code y} with respect to each {@code x}. */
+  /**
+   * Adds operations that compute the derivatives of {@code y} with respect to each {@code x}.
+   *
+   * @param y what is differentiated
+   * @param x what it is differentiated with respect to
+   * @param options optional attributes
+   * @return the derivatives
+   */
   public Gradients gradients(Operand<?> y, Iterable<? extends Operand<?>> x, Gradients.Options... options) {
     return Gradients.create(scope, y, x, options);
   }
 
-  /** Adds a constant that holds a copy of a tensor. */
+  /**
+   * Adds a constant that holds a copy of a tensor.
+   *
+   * @param <T> the type of its elements
+   * @param tensor what to copy
+   * @return the constant
+   */
   public <T> Constant<T> constant(Tensor<T> tensor) {
     return Constant.create(scope, tensor);
   }
 
-  /** Adds a constant that holds a scalar float32. */
+  /**
+   * {@return a constant that holds a scalar float32}
+   *
+   * @param data what to copy
+   */
   public Constant<Float> constant(float data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-1 float32 tensor. */
+  /**
+   * {@return a constant that holds a rank-1 float32 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Float> constant(float[] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-2 float32 tensor. */
+  /**
+   * {@return a constant that holds a rank-2 float32 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Float> constant(float[][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-3 float32 tensor. */
+  /**
+   * {@return a constant that holds a rank-3 float32 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Float> constant(float[][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-4 float32 tensor. */
+  /**
+   * {@return a constant that holds a rank-4 float32 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Float> constant(float[][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-5 float32 tensor. */
+  /**
+   * {@return a constant that holds a rank-5 float32 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Float> constant(float[][][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-6 float32 tensor. */
+  /**
+   * {@return a constant that holds a rank-6 float32 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Float> constant(float[][][][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a scalar float64. */
+  /**
+   * {@return a constant that holds a scalar float64}
+   *
+   * @param data what to copy
+   */
   public Constant<Double> constant(double data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-1 float64 tensor. */
+  /**
+   * {@return a constant that holds a rank-1 float64 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Double> constant(double[] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-2 float64 tensor. */
+  /**
+   * {@return a constant that holds a rank-2 float64 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Double> constant(double[][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-3 float64 tensor. */
+  /**
+   * {@return a constant that holds a rank-3 float64 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Double> constant(double[][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-4 float64 tensor. */
+  /**
+   * {@return a constant that holds a rank-4 float64 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Double> constant(double[][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-5 float64 tensor. */
+  /**
+   * {@return a constant that holds a rank-5 float64 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Double> constant(double[][][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-6 float64 tensor. */
+  /**
+   * {@return a constant that holds a rank-6 float64 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Double> constant(double[][][][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a scalar int32. */
+  /**
+   * {@return a constant that holds a scalar int32}
+   *
+   * @param data what to copy
+   */
   public Constant<Integer> constant(int data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-1 int32 tensor. */
+  /**
+   * {@return a constant that holds a rank-1 int32 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Integer> constant(int[] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-2 int32 tensor. */
+  /**
+   * {@return a constant that holds a rank-2 int32 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Integer> constant(int[][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-3 int32 tensor. */
+  /**
+   * {@return a constant that holds a rank-3 int32 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Integer> constant(int[][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-4 int32 tensor. */
+  /**
+   * {@return a constant that holds a rank-4 int32 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Integer> constant(int[][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-5 int32 tensor. */
+  /**
+   * {@return a constant that holds a rank-5 int32 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Integer> constant(int[][][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-6 int32 tensor. */
+  /**
+   * {@return a constant that holds a rank-6 int32 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Integer> constant(int[][][][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a scalar string. */
+  /**
+   * {@return a constant that holds a scalar string}
+   *
+   * @param data what to copy
+   */
   public Constant<String> constant(String data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-1 string tensor. */
+  /**
+   * {@return a constant that holds a rank-1 string tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<String> constant(String[] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-2 string tensor. */
+  /**
+   * {@return a constant that holds a rank-2 string tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<String> constant(String[][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-3 string tensor. */
+  /**
+   * {@return a constant that holds a rank-3 string tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<String> constant(String[][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-4 string tensor. */
+  /**
+   * {@return a constant that holds a rank-4 string tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<String> constant(String[][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-5 string tensor. */
+  /**
+   * {@return a constant that holds a rank-5 string tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<String> constant(String[][][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-6 string tensor. */
+  /**
+   * {@return a constant that holds a rank-6 string tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<String> constant(String[][][][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a scalar int64. */
+  /**
+   * {@return a constant that holds a scalar int64}
+   *
+   * @param data what to copy
+   */
   public Constant<Long> constant(long data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-1 int64 tensor. */
+  /**
+   * {@return a constant that holds a rank-1 int64 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Long> constant(long[] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-2 int64 tensor. */
+  /**
+   * {@return a constant that holds a rank-2 int64 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Long> constant(long[][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-3 int64 tensor. */
+  /**
+   * {@return a constant that holds a rank-3 int64 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Long> constant(long[][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-4 int64 tensor. */
+  /**
+   * {@return a constant that holds a rank-4 int64 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Long> constant(long[][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-5 int64 tensor. */
+  /**
+   * {@return a constant that holds a rank-5 int64 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Long> constant(long[][][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-6 int64 tensor. */
+  /**
+   * {@return a constant that holds a rank-6 int64 tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Long> constant(long[][][][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a scalar bool. */
+  /**
+   * {@return a constant that holds a scalar bool}
+   *
+   * @param data what to copy
+   */
   public Constant<Boolean> constant(boolean data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-1 bool tensor. */
+  /**
+   * {@return a constant that holds a rank-1 bool tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Boolean> constant(boolean[] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-2 bool tensor. */
+  /**
+   * {@return a constant that holds a rank-2 bool tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Boolean> constant(boolean[][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-3 bool tensor. */
+  /**
+   * {@return a constant that holds a rank-3 bool tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Boolean> constant(boolean[][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-4 bool tensor. */
+  /**
+   * {@return a constant that holds a rank-4 bool tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Boolean> constant(boolean[][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-5 bool tensor. */
+  /**
+   * {@return a constant that holds a rank-5 bool tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Boolean> constant(boolean[][][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-6 bool tensor. */
+  /**
+   * {@return a constant that holds a rank-6 bool tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<Boolean> constant(boolean[][][][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a scalar string. */
+  /**
+   * {@return a constant that holds a scalar string}
+   *
+   * @param data what to copy
+   */
   public Constant<String> constant(byte[] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-1 string tensor. */
+  /**
+   * {@return a constant that holds a rank-1 string tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<String> constant(byte[][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-2 string tensor. */
+  /**
+   * {@return a constant that holds a rank-2 string tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<String> constant(byte[][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-3 string tensor. */
+  /**
+   * {@return a constant that holds a rank-3 string tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<String> constant(byte[][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-4 string tensor. */
+  /**
+   * {@return a constant that holds a rank-4 string tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<String> constant(byte[][][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-5 string tensor. */
+  /**
+   * {@return a constant that holds a rank-5 string tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<String> constant(byte[][][][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds a rank-6 string tensor. */
+  /**
+   * {@return a constant that holds a rank-6 string tensor}
+   *
+   * @param data what to copy
+   */
   public Constant<String> constant(byte[][][][][][][] data) {
     return Constant.create(scope, data);
   }
 
-  /** Adds a constant that holds the rest of a buffer. */
+  /**
+   * {@return a constant that holds the rest of a buffer}
+   *
+   * @param shape the size of each dimension
+   * @param data what to copy
+   */
   public Constant<Integer> constant(long[] shape, IntBuffer data) {
     return Constant.create(scope, shape, data);
   }
 
-  /** Adds a constant that holds the rest of a buffer. */
+  /**
+   * {@return a constant that holds the rest of a buffer}
+   *
+   * @param shape the size of each dimension
+   * @param data what to copy
+   */
   public Constant<Long> constant(long[] shape, LongBuffer data) {
     return Constant.create(scope, shape, data);
   }
 
-  /** Adds a constant that holds the rest of a buffer. */
+  /**
+   * {@return a constant that holds the rest of a buffer}
+   *
+   * @param shape the size of each dimension
+   * @param data what to copy
+   */
   public Constant<Float> constant(long[] shape, FloatBuffer data) {
     return Constant.create(scope, shape, data);
   }
 
-  /** Adds a constant that holds the rest of a buffer. */
+  /**
+   * {@return a constant that holds the rest of a buffer}
+   *
+   * @param shape the size of each dimension
+   * @param data what to copy
+   */
   public Constant<Double> constant(long[] shape, DoubleBuffer data) {
     return Constant.create(scope, shape, data);
   }
 
-  /** Adds a constant that holds the rest of a buffer, in native byte order. */
+  /**
+   * {@return a constant that holds the rest of a buffer, in native byte order}
+   *
+   * @param <T> the type of its elements
+   * @param type the class of its elements
+   * @param shape the size of each dimension
+   * @param data what to copy
+   */
   public <T> Constant<T> constant(Class<T> type, long[] shape, ByteBuffer data) {
     return Constant.create(scope, type, shape, data);
   }
 
-  /** Adds a constant that holds a scalar or an array. */
+  /**
+   * {@return a constant that holds a scalar or an array}
+   *
+   * @param <T> the type of its elements
+   * @param data what to copy
+   * @param type the class of its elements
+   */
   public <T> Constant<T> constant(Object data, Class<T> type) {
     return Constant.create(scope, data, type);
   }
 
-  /** Adds a constant that holds an encoded string. */
+  /**
+   * {@return a constant that holds an encoded string}
+   *
+   * @param data what to copy
+   * @param charset the encoding
+   */
   public Constant<String> constant(String data, Charset charset) {
     return Constant.create(scope, data, charset);
   }

@@ -30,6 +30,7 @@ public final class Crowded extends PrimitiveOp implements Operand<String> {
      * Sets the <code>opName</code> attr. Default: <code>"mine"</code>.
      *
      * @param opName its value
+     * @return the options
      */
     public Options opName(String opName) {
       this.opName = opName;
@@ -40,6 +41,7 @@ public final class Crowded extends PrimitiveOp implements Operand<String> {
      * Sets the <code>max_len</code> attr. Default: <code>8</code>.
      *
      * @param maxLen its value
+     * @return the options
      */
     public Options maxLen(Long maxLen) {
       this.maxLen = maxLen;
@@ -50,6 +52,7 @@ public final class Crowded extends PrimitiveOp implements Operand<String> {
      * Sets the <code>maxLen</code> attr. Default: <code>9</code>.
      *
      * @param maxLen_ its value
+     * @return the options
      */
     public Options maxLen_(Long maxLen_) {
       this.maxLen_ = maxLen_;
@@ -60,6 +63,7 @@ public final class Crowded extends PrimitiveOp implements Operand<String> {
      * Sets the <code>MaxLen</code> attr. Default: <code>10</code>.
      *
      * @param MaxLen its value
+     * @return the options
      */
     public Options MaxLen(Long MaxLen) {
       this.MaxLen = MaxLen;
@@ -113,6 +117,7 @@ public final class Crowded extends PrimitiveOp implements Operand<String> {
    * Sets the <code>opName</code> attr. Default: <code>"mine"</code>.
    *
    * @param opName its value
+   * @return the options
    */
   public static Options opName(String opName) {
     return new Options().opName(opName);
@@ -122,6 +127,7 @@ public final class Crowded extends PrimitiveOp implements Operand<String> {
    * Sets the <code>max_len</code> attr. Default: <code>8</code>.
    *
    * @param maxLen its value
+   * @return the options
    */
   public static Options maxLen(Long maxLen) {
     return new Options().maxLen(maxLen);
@@ -131,6 +137,7 @@ public final class Crowded extends PrimitiveOp implements Operand<String> {
    * Sets the <code>maxLen</code> attr. Default: <code>9</code>.
    *
    * @param maxLen_ its value
+   * @return the options
    */
   public static Options maxLen_(Long maxLen_) {
     return new Options().maxLen_(maxLen_);
@@ -140,18 +147,23 @@ public final class Crowded extends PrimitiveOp implements Operand<String> {
    * Sets the <code>MaxLen</code> attr. Default: <code>10</code>.
    *
    * @param MaxLen its value
+   * @return the options
    */
   public static Options MaxLen(Long MaxLen) {
     return new Options().MaxLen(MaxLen);
   }
 
-  /** A tensor of type <code>string</code>. */
+  /**
+   * A tensor of type <code>string</code>.
+   *
+   * @return the output <code>crowded</code>
+   */
   public Output<String> crowded() {
     return crowded;
   }
 
   @Override
   public Output<String> asOutput() {
-    return operation.output(0);
+    return crowded;
   }
 }

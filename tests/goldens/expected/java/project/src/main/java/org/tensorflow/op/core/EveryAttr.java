@@ -50,6 +50,7 @@ public final class EveryAttr extends PrimitiveOp {
      * Sets the <code>gap</code> attr. Default: <code>nan</code>.
      *
      * @param gap its value
+     * @return the options
      */
     public Options gap(Float gap) {
       this.gap = gap;
@@ -60,6 +61,7 @@ public final class EveryAttr extends PrimitiveOp {
      * Sets the <code>floor</code> attr. Default: <code>-inf</code>.
      *
      * @param floor its value
+     * @return the options
      */
     public Options floor(Float floor) {
       this.floor = floor;
@@ -70,6 +72,7 @@ public final class EveryAttr extends PrimitiveOp {
      * Sets the <code>speck</code> attr. Default: <code>1e-45</code>.
      *
      * @param speck its value
+     * @return the options
      */
     public Options speck(Float speck) {
       this.speck = speck;
@@ -80,6 +83,7 @@ public final class EveryAttr extends PrimitiveOp {
      * Sets the <code>least</code> attr. Default: <code>-9223372036854775808</code>.
      *
      * @param least its value
+     * @return the options
      */
     public Options least(Long least) {
       this.least = least;
@@ -90,6 +94,7 @@ public final class EveryAttr extends PrimitiveOp {
      * Sets the <code>raw</code> attr. Default: <code>"\xfe\x00'\"\\\n`"</code>.
      *
      * @param raw its value
+     * @return the options
      */
     public Options raw(String raw) {
       this.raw = raw;
@@ -100,6 +105,7 @@ public final class EveryAttr extends PrimitiveOp {
      * Sets the <code>loose</code> attr. Default: <code>unknown shape</code>.
      *
      * @param loose its value
+     * @return the options
      */
     public Options loose(Shape loose) {
       this.loose = loose;
@@ -110,6 +116,7 @@ public final class EveryAttr extends PrimitiveOp {
      * Sets the <code>point</code> attr. Default: <code>[]</code>.
      *
      * @param point its value
+     * @return the options
      */
     public Options point(Shape point) {
       this.point = point;
@@ -120,6 +127,7 @@ public final class EveryAttr extends PrimitiveOp {
      * Sets the <code>seed_value</code> attr. Default: <code>[1.5, 2.0, 2.0] (float32, shape [3])</code>.
      *
      * @param seedValue its value
+     * @return the options
      */
     public Options seedValue(Tensor<?> seedValue) {
       this.seedValue = seedValue;
@@ -130,6 +138,7 @@ public final class EveryAttr extends PrimitiveOp {
      * Sets the <code>fallback</code> attr. Default: <code>none</code>.
      *
      * @param fallback its value
+     * @return the options
      */
     public Options fallback(GraphFunction fallback) {
       this.fallback = fallback;
@@ -140,6 +149,7 @@ public final class EveryAttr extends PrimitiveOp {
      * Sets the <code>labels</code> attr. Each one of <code>"a"</code>, <code>"b"</code>, <code>"c"</code>. Default: <code>["a", "b"]</code>.
      *
      * @param labels its value
+     * @return the options
      */
     public Options labels(List<String> labels) {
       this.labels = labels;
@@ -150,6 +160,7 @@ public final class EveryAttr extends PrimitiveOp {
      * Sets the <code>sizes</code> attr. Default: <code>[3, -1]</code>.
      *
      * @param sizes its value
+     * @return the options
      */
     public Options sizes(List<Long> sizes) {
       this.sizes = sizes;
@@ -160,6 +171,7 @@ public final class EveryAttr extends PrimitiveOp {
      * Sets the <code>weights</code> attr. Default: <code>[0.1, 2.0]</code>.
      *
      * @param weights its value
+     * @return the options
      */
     public Options weights(List<Float> weights) {
       this.weights = weights;
@@ -170,6 +182,7 @@ public final class EveryAttr extends PrimitiveOp {
      * Sets the <code>switches</code> attr. Default: <code>[false, true]</code>.
      *
      * @param switches its value
+     * @return the options
      */
     public Options switches(List<Boolean> switches) {
       this.switches = switches;
@@ -180,6 +193,7 @@ public final class EveryAttr extends PrimitiveOp {
      * Sets the <code>frames</code> attr. Default: <code>[[2, ?]]</code>.
      *
      * @param frames its value
+     * @return the options
      */
     public Options frames(List<Shape> frames) {
       this.frames = frames;
@@ -190,6 +204,7 @@ public final class EveryAttr extends PrimitiveOp {
      * Sets the <code>tables</code> attr. Default: <code>[]</code>.
      *
      * @param tables its value
+     * @return the options
      */
     public Options tables(List<Tensor<?>> tables) {
       this.tables = tables;
@@ -200,6 +215,7 @@ public final class EveryAttr extends PrimitiveOp {
      * Sets the <code>hooks</code> attr. Default: <code>[]</code>.
      *
      * @param hooks its value
+     * @return the options
      */
     public Options hooks(List<GraphFunction> hooks) {
       this.hooks = hooks;
@@ -289,6 +305,7 @@ public final class EveryAttr extends PrimitiveOp {
    * Sets the <code>gap</code> attr. Default: <code>nan</code>.
    *
    * @param gap its value
+   * @return the options
    */
   public static Options gap(Float gap) {
     return new Options().gap(gap);
@@ -298,6 +315,7 @@ public final class EveryAttr extends PrimitiveOp {
    * Sets the <code>floor</code> attr. Default: <code>-inf</code>.
    *
    * @param floor its value
+   * @return the options
    */
   public static Options floor(Float floor) {
     return new Options().floor(floor);
@@ -307,6 +325,7 @@ public final class EveryAttr extends PrimitiveOp {
    * Sets the <code>speck</code> attr. Default: <code>1e-45</code>.
    *
    * @param speck its value
+   * @return the options
    */
   public static Options speck(Float speck) {
     return new Options().speck(speck);
@@ -316,6 +335,7 @@ public final class EveryAttr extends PrimitiveOp {
    * Sets the <code>least</code> attr. Default: <code>-9223372036854775808</code>.
    *
    * @param least its value
+   * @return the options
    */
   public static Options least(Long least) {
     return new Options().least(least);
@@ -325,6 +345,7 @@ public final class EveryAttr extends PrimitiveOp {
    * Sets the <code>raw</code> attr. Default: <code>"\xfe\x00'\"\\\n`"</code>.
    *
    * @param raw its value
+   * @return the options
    */
   public static Options raw(String raw) {
     return new Options().raw(raw);
@@ -334,6 +355,7 @@ public final class EveryAttr extends PrimitiveOp {
    * Sets the <code>loose</code> attr. Default: <code>unknown shape</code>.
    *
    * @param loose its value
+   * @return the options
    */
   public static Options loose(Shape loose) {
     return new Options().loose(loose);
@@ -343,6 +365,7 @@ public final class EveryAttr extends PrimitiveOp {
    * Sets the <code>point</code> attr. Default: <code>[]</code>.
    *
    * @param point its value
+   * @return the options
    */
   public static Options point(Shape point) {
     return new Options().point(point);
@@ -352,6 +375,7 @@ public final class EveryAttr extends PrimitiveOp {
    * Sets the <code>seed_value</code> attr. Default: <code>[1.5, 2.0, 2.0] (float32, shape [3])</code>.
    *
    * @param seedValue its value
+   * @return the options
    */
   public static Options seedValue(Tensor<?> seedValue) {
     return new Options().seedValue(seedValue);
@@ -361,6 +385,7 @@ public final class EveryAttr extends PrimitiveOp {
    * Sets the <code>fallback</code> attr. Default: <code>none</code>.
    *
    * @param fallback its value
+   * @return the options
    */
   public static Options fallback(GraphFunction fallback) {
     return new Options().fallback(fallback);
@@ -370,6 +395,7 @@ public final class EveryAttr extends PrimitiveOp {
    * Sets the <code>labels</code> attr. Each one of <code>"a"</code>, <code>"b"</code>, <code>"c"</code>. Default: <code>["a", "b"]</code>.
    *
    * @param labels its value
+   * @return the options
    */
   public static Options labels(List<String> labels) {
     return new Options().labels(labels);
@@ -379,6 +405,7 @@ public final class EveryAttr extends PrimitiveOp {
    * Sets the <code>sizes</code> attr. Default: <code>[3, -1]</code>.
    *
    * @param sizes its value
+   * @return the options
    */
   public static Options sizes(List<Long> sizes) {
     return new Options().sizes(sizes);
@@ -388,6 +415,7 @@ public final class EveryAttr extends PrimitiveOp {
    * Sets the <code>weights</code> attr. Default: <code>[0.1, 2.0]</code>.
    *
    * @param weights its value
+   * @return the options
    */
   public static Options weights(List<Float> weights) {
     return new Options().weights(weights);
@@ -397,6 +425,7 @@ public final class EveryAttr extends PrimitiveOp {
    * Sets the <code>switches</code> attr. Default: <code>[false, true]</code>.
    *
    * @param switches its value
+   * @return the options
    */
   public static Options switches(List<Boolean> switches) {
     return new Options().switches(switches);
@@ -406,6 +435,7 @@ public final class EveryAttr extends PrimitiveOp {
    * Sets the <code>frames</code> attr. Default: <code>[[2, ?]]</code>.
    *
    * @param frames its value
+   * @return the options
    */
   public static Options frames(List<Shape> frames) {
     return new Options().frames(frames);
@@ -415,6 +445,7 @@ public final class EveryAttr extends PrimitiveOp {
    * Sets the <code>tables</code> attr. Default: <code>[]</code>.
    *
    * @param tables its value
+   * @return the options
    */
   public static Options tables(List<Tensor<?>> tables) {
     return new Options().tables(tables);
@@ -424,17 +455,26 @@ public final class EveryAttr extends PrimitiveOp {
    * Sets the <code>hooks</code> attr. Default: <code>[]</code>.
    *
    * @param hooks its value
+   * @return the options
    */
   public static Options hooks(List<GraphFunction> hooks) {
     return new Options().hooks(hooks);
   }
 
-  /** A list of tensors of types <code>types</code>. */
+  /**
+   * A list of tensors of types <code>types</code>.
+   *
+   * @return the output <code>parts</code>
+   */
   public List<Output<?>> parts() {
     return parts;
   }
 
-  /** A list of at least 2 tensors of type <code>float32</code>. */
+  /**
+   * A list of at least 2 tensors of type <code>float32</code>.
+   *
+   * @return the output <code>copies</code>
+   */
   public List<Output<Float>> copies() {
     return copies;
   }

@@ -46,6 +46,8 @@ public final class Hostile extends PrimitiveOp implements Operand<Float> {
   /**
    * Déjà vu, 张量, '''three''' and """three""", then \
    * <p>A tensor of type <code>float32</code>.
+   *
+   * @return the output <code>y</code>
    */
   public Output<Float> y() {
     return y;
@@ -53,6 +55,6 @@ public final class Hostile extends PrimitiveOp implements Operand<Float> {
 
   @Override
   public Output<Float> asOutput() {
-    return operation.output(0);
+    return y;
   }
 }

@@ -35,6 +35,7 @@ public final class Reserved extends PrimitiveOp {
      * Sets the <code>None</code> attr. At least -1. Default: <code>4</code>.
      *
      * @param None its value
+     * @return the options
      */
     public Options None(Long None) {
       this.None = None;
@@ -45,6 +46,7 @@ public final class Reserved extends PrimitiveOp {
      * Sets the <code>template</code> attr. Default: <code>true</code>.
      *
      * @param template its value
+     * @return the options
      */
     public Options template(Boolean template) {
       this.template = template;
@@ -140,6 +142,7 @@ public final class Reserved extends PrimitiveOp {
    * Sets the <code>None</code> attr. At least -1. Default: <code>4</code>.
    *
    * @param None its value
+   * @return the options
    */
   public static Options None(Long None) {
     return new Options().None(None);
@@ -149,27 +152,44 @@ public final class Reserved extends PrimitiveOp {
    * Sets the <code>template</code> attr. Default: <code>true</code>.
    *
    * @param template its value
+   * @return the options
    */
   public static Options template(Boolean template) {
     return new Options().template(template);
   }
 
-  /** A tensor of type <code>float32</code>. */
+  /**
+   * A tensor of type <code>float32</code>.
+   *
+   * @return the output <code>class</code>
+   */
   public Output<Float> class_() {
     return class_;
   }
 
-  /** A tensor of type <code>string</code>. */
+  /**
+   * A tensor of type <code>string</code>.
+   *
+   * @return the output <code>to_string</code>
+   */
   public Output<String> toString_() {
     return toString_;
   }
 
-  /** A tensor of type <code>int64</code>. */
+  /**
+   * A tensor of type <code>int64</code>.
+   *
+   * @return the output <code>count</code>
+   */
   public Output<Long> count() {
     return count;
   }
 
-  /** A tensor of type <code>int64</code>. */
+  /**
+   * A tensor of type <code>int64</code>.
+   *
+   * @return the output <code>as_output</code>
+   */
   public Output<Long> asOutput_() {
     return asOutput_;
   }

@@ -32,6 +32,7 @@ public final class Lab_Audio_Stretch<T> extends PrimitiveOp implements Operand<T
      * Sets the <code>window</code> attr. One of <code>"3-point"</code>, <code>"it's \"hann\""</code>, <code>""</code>. Default: <code>"3-point"</code>.
      *
      * @param window its value
+     * @return the options
      */
     public Options window(String window) {
       this.window = window;
@@ -66,18 +67,23 @@ public final class Lab_Audio_Stretch<T> extends PrimitiveOp implements Operand<T
    * Sets the <code>window</code> attr. One of <code>"3-point"</code>, <code>"it's \"hann\""</code>, <code>""</code>. Default: <code>"3-point"</code>.
    *
    * @param window its value
+   * @return the options
    */
   public static Options window(String window) {
     return new Options().window(window);
   }
 
-  /** A tensor of type <code>T</code>, one of <code>float64</code>, <code>complex128</code>. */
+  /**
+   * A tensor of type <code>T</code>, one of <code>float64</code>, <code>complex128</code>.
+   *
+   * @return the output <code>stretched</code>
+   */
   public Output<T> stretched() {
     return stretched;
   }
 
   @Override
   public Output<T> asOutput() {
-    return operation.output(0);
+    return stretched;
   }
 }
