@@ -1,4 +1,5 @@
 // The jobs of floor.c through the C# binding, with the same arguments and output.
+// `dropped` is AddV2 with its results left to the collector, and `scalar` is `matrix + 1`.
 // `memory` prints instead the peak of resident memory that a 100 MB tensor adds on its way in and out.
 using System;
 using System.Diagnostics;
@@ -7,6 +8,17 @@ using OpDoc.TensorFlow;
 
 const int LargeCount = 25_000_000;
 (string job, int count, int rounds) = (args[0], int.Parse(args[1]), int.Parse(args[2]));
+
+if (EagerCall(job) is { } call)
+{
+    for (int round = 0; round < rounds; round++)
+    {
+        long start = Stopwatch.GetTimestamp();
+        for (int i = 0; i < count; i++) call();
+        Console.WriteLine(Stopwatch.GetElapsedTime(start).TotalSeconds / count);
+    }
+    return;
+}
 
 for (int round = 0; round < rounds; round++)
 {
@@ -39,4 +51,26 @@ for (int round = 0; round < rounds; round++)
         else Run();
     }
     Console.WriteLine(watch.Elapsed.TotalSeconds / count);
+}
+
+static Action EagerCall(string op)
+{
+    Tensor matrix = new(new float[,] { { 1, 1 }, { 1, 1 } }), image = new(new float[] { 1, 1, 1, 1 }, [1, 2, 2, 1]), zero = new(0), one = new(1);
+    return op switch
+    {
+        "AddV2" => () => Ops.AddV2(matrix, matrix).Dispose(),
+        "MatMul" => () => Ops.MatMul(matrix, matrix, transpose_a: true).Dispose(),
+        "MaxPool" => () => Ops.MaxPool(image, [1, 2, 2, 1], [1, 1, 1, 1], "SAME").Dispose(),
+        "ConcatV2" => () => Ops.ConcatV2([matrix, matrix, matrix], zero).Dispose(),
+        "Split" => () => Array.ForEach(Ops.Split(zero, matrix, 2), half => half.Dispose()),
+        "TopKV2" => () =>
+        {
+            (Tensor values, Tensor indices) = Ops.TopKV2(matrix, one);
+            values.Dispose();
+            indices.Dispose();
+        },
+        "dropped" => () => Ops.AddV2(matrix, matrix),
+        "scalar" => () => (matrix + 1).Dispose(),
+        _ => null,
+    };
 }

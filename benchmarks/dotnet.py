@@ -5,7 +5,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import HERE, OPDOC, Row, beside_c, best_time, run
+from benchmarks.eager import eager_rows
+from benchmarks.harness import HERE, OPDOC, Row, beside_c, best_time, least, run
 from opdoc.languages.base import Context
 from opdoc.languages.building import write_files
 from opdoc.languages.dotnet import CSharp, FSharp, VisualBasic
@@ -25,7 +26,12 @@ def _calls(folder: Path) -> Iterator[Row]:
     bindings = build_bindings(csharp)
     built = build_against(csharp, bindings, {"Jobs.cs": (HERE / "dotnet.cs").read_text()}, "Jobs", is_program=True)
     write_files(folder, {**bindings, **built})
-    yield from beside_c(csharp.title, (find_sdk().executable, folder / "Jobs.dll"), folder, run_rounds=10)
+    program = find_sdk().executable, folder / "Jobs.dll"
+    yield from beside_c(csharp.title, program, folder, run_rounds=10)
+    yield from eager_rows(csharp.title, program, folder, rounds=25)
+    for job, kind in (("dropped", "results not disposed"), ("scalar", "as `x + 1`")):
+        ours, plain = (least(*program, each, 100_000, 10) for each in (job, "AddV2"))
+        yield Row(f"{csharp.title}, eager call: AddV2, {kind}", ours, "two tensors, disposed", plain)
 
 
 def _compiles(folder: Path) -> Iterator[Row]:

@@ -39,7 +39,7 @@ def methods(built, standard, compile_program, launch):
     reader = compile_program(standard("csharp"), program("Metadata.cs"))
 
     def read(name, type_name="Graph"):
-        assembly = standard(name).assembly if type_name == "Graph" else "OpDoc.TensorFlow.Runtime"
+        assembly = standard(name).assembly if type_name in ("Graph", "Ops") else "OpDoc.TensorFlow.Runtime"
         listed = json.loads(launch(reader, built(name) / f"{assembly}.dll", f"OpDoc.TensorFlow.{type_name}"))
         return {method["name"]: method for method in listed}
 
@@ -113,6 +113,35 @@ def test_the_cpp_header_declares_what_the_csharp_assembly_has(standard, methods)
     for name, method in compiled.items():
         required = sum(not parameter["optional"] for parameter in method["parameters"])
         assert sorted(counts[name]) == list(range(required, len(method["parameters"]) + 1)), name
+
+
+@pytest.mark.parametrize("name", COMPILED)
+def test_an_eager_method_takes_what_the_graphs_does(methods, name):
+    eager, in_graph = methods(name, "Ops"), methods(name)
+    ops = [op for op in installed_registry().values() if not any(arg.is_ref for arg in (*op.inputs, *op.outputs))]
+    assert eager.keys() == {op.name for op in ops}
+    for op in ops:
+        wanted = [each | {"type": each["type"].replace("Output", "Tensor")} for each in in_graph[op.name]["parameters"]]
+        assert eager[op.name]["parameters"] == wanted[:-1]
+        returned = re.findall(r"Tensor(\[\])?", eager[op.name]["returns"])
+        assert returned == ["[]" * arg.is_list for arg in op.outputs]
+
+
+def test_the_eager_cpp_header_declares_what_the_csharp_assembly_has(standard, methods):
+    header = re.sub(r"__identifier\((\w+)\)", r"\1", dict(standard("cpp").project())["Ops.h"])
+    declared = {
+        (
+            returns.replace("array<Tensor^>^", "Tensor[]").replace("^", "").replace("void", "Void"),
+            name,
+            *((clr_type(each.rsplit(" ", 1)[0]), each.split()[-1]) for each in parameters.split(", ") if each),
+        )
+        for returns, name, parameters in re.findall(r"^    static (.+) (\w+)\((.*)\)$", header, re.M)
+    }
+    assert declared == {
+        (method["returns"], name, *((each["type"], each["name"]) for each in method["parameters"][:count]))
+        for name, method in methods("csharp", "Ops").items()
+        for count in range(sum(not each["optional"] for each in method["parameters"]), len(method["parameters"]) + 1)
+    }
 
 
 def test_no_op_can_hide_a_member_of_the_graph(methods):

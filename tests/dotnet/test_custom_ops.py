@@ -10,7 +10,7 @@ from tests.support import opdoc
 
 pytestmark = pytest.mark.slow
 
-RESULT = '[-33] [11] "abab"'
+RESULT = '[-33] [11] "abab" [-5, -1]'
 PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
   <PropertyGroup>
     <OutputType>Exe</OutputType><TargetFramework>net10.0</TargetFramework><NuGetAudit>false</NuGetAudit>

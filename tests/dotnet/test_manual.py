@@ -1,4 +1,4 @@
-"""The C# in docs/dotnet.md is one program, whose comments say what it prints."""
+"""The C# on each .NET page of the manual is one program, whose comments say what it prints."""
 
 import re
 
@@ -8,8 +8,9 @@ from tests.support import blocks
 
 
 @pytest.mark.slow
-def test_the_examples_print_what_they_say(standard, compile_program, launch):
-    source = "\n".join(blocks("dotnet.md", "csharp"))
+@pytest.mark.parametrize("page", ["dotnet.md", "dotnet-eager.md"])
+def test_the_examples_print_what_they_say(standard, compile_program, launch, page):
+    source = "\n".join(blocks(page, "csharp"))
     promised = re.findall(r"WriteLine.* // (.*)", source)
     assert promised
     assert launch(compile_program(standard("csharp"), source)).splitlines() == promised

@@ -8,7 +8,7 @@ import pytest
 
 from opdoc.model import DType
 from opdoc.registry.installed import installed_tensorflow
-from tests.dotnet.support import program
+from tests.dotnet.support import observing
 from tests.support import observations
 
 pytestmark = pytest.mark.slow
@@ -35,6 +35,10 @@ WORKS = {
     "export and import": "-4",
     "inferred shapes": "-1 3 True",
     "scopes": "/device:CPU:0 first 0",
+    "devices": "CPU /job:localhost/replica:0/task:0/device:CPU:0 True",
+    "consumers": "('reader' (Sub), 1) 'waiter' (NoOp)",
+    "attrs": "_b=False _bs=Boolean[](True) _f=0.5 _fs=Single[](1.5) _g=g _i=-3 _is=Int64[](1 -1) _s=é "
+    '_shapes=Int64[][](Int64[]() Int64[](3)) _t=[7] _ts=Tensor[](1 "a") dtype=Int64 shape=Int64[](-1 2) Int64[]()',
     "a missing device": "InvalidArgument",
     "defaults stay unset": "Neg",
     "nested functions": "128",
@@ -83,7 +87,7 @@ def seen(standard, compile_program, launch, tmp_path_factory):
     folder = tmp_path_factory.mktemp("modèle")
     tf.saved_model.save(model, str(folder), signatures=line)
     numbers = ",".join(map(repr, TO_ROUND)).replace("inf", "Infinity")
-    return observations(launch(compile_program(standard("csharp"), program("Runtime.cs")), folder, numbers))
+    return observations(launch(compile_program(standard("csharp"), observing("Runtime.cs")), folder, numbers))
 
 
 @pytest.mark.parametrize("name", EXPECTED)

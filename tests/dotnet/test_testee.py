@@ -77,12 +77,14 @@ def test_awkward_values_survive_every_language(sdk, tmp_path):
 def test_a_planted_fault_fails_its_language_alone(sdk, tmp_path):
     templates = tmp_path / "templates"
     plant(templates, "vb/ops.jinja", "in method.members", "in method.members if not parameter.default")
+    plant(templates, "fsharp/eager.jinja", "in method.members", "in method.members if not parameter.default")
     # This one does not compile, and only for the case that has no session.
-    plant(templates, "csharp/example.jinja", "{% if example.run %}", "{% if not example.run %}oops{% else %}")
+    plant(templates, "csharp/example.jinja", "{% elif example.run %}", "{% elif not example.run %}oops{% else %}")
     selection = ["--cases", EDGE_CASES, "--case", "edge_optional_attr", "--case", "edge_built"]
     rows = conform(tmp_path, "Identity", "MatMul", *selection, "--templates", templates, status=1)
     failures = {(row["language"], row["case"]): row["reason"] for row in rows if row["status"] != "passed"}
-    assert failures.keys() == {("vb", "edge_optional_attr"), ("csharp", "edge_built")}
+    assert failures.keys() == {("vb", "edge_optional_attr"), ("fsharp", "edge_optional_attr"), ("csharp", "edge_built")}
+    assert failures["fsharp", "edge_optional_attr"].startswith("eagerly: ")
     assert "does not compile: error CS" in failures["csharp", "edge_built"]
     assert len(rows) == 6
 
@@ -107,7 +109,8 @@ def test_a_missing_sdk_says_how_to_install_it(tmp_path):
 
 @pytest.mark.parametrize("name", COMPILED)
 def test_a_pages_example_is_a_whole_program(standard, compile_program, launch, product, name):
-    assert launch(compile_program(standard(name), standard(name).example(product))) == "[[10, 14], [14, 20]]\n"
+    for example in (standard(name).example(product), standard(name).eager_example(product)):
+        assert launch(compile_program(standard(name), example)) == "[[10, 14], [14, 20]]\n"
 
 
 def test_the_cpp_example_passes_every_argument_by_position(standard, product):

@@ -60,7 +60,8 @@ def _sections(texts):
 def _is_copied(path):
     """Whether the file is part of a runtime, whose source is in the repository already."""
     inside = path.removeprefix("runtime/").removeprefix("src/main/java/org/tensorflow/")
-    return "/_runtime/" in path or path.endswith("/LICENSE") or any(TEMPLATES.glob(f"*/runtime/{inside}"))
+    is_same_for_all_ops = "/_runtime/" in path or path.endswith(("/LICENSE", "runtime/Operators.cs"))
+    return is_same_for_all_ops or any(TEMPLATES.glob(f"*/runtime/{inside}"))
 
 
 def _site(context):

@@ -20,6 +20,7 @@ _KEYWORDS = """
     xor_eq
 """
 _REFERENCE_TYPES = ("String", "Output", "Operation", "Tensor", "Function", "GraphBase")
+_TUPLE_ITEMS = 7  # The next item of a ValueTuple is another, with the rest.
 
 
 class CppCliSyntax(Syntax):
@@ -34,6 +35,7 @@ class CppCliSyntax(Syntax):
     scope = "::"
     marks_new_values = False
     converts_operations = False
+    converts_scalars = False
 
     def escape(self, keyword: str) -> str:
         return f"__identifier({keyword})"
@@ -53,6 +55,17 @@ class CppCliSyntax(Syntax):
 
     def row(self, items: Sequence[Expression]) -> Expression:
         return bracket("{ ", items, " }")
+
+    def tuple_type(self, types: Sequence[str], names: Sequence[str] = ()) -> str:
+        rest = [self.tuple_type(types[_TUPLE_ITEMS:])] if types[_TUPLE_ITEMS:] else []
+        return f"ValueTuple<{', '.join([*types[:_TUPLE_ITEMS], *rest])}>"
+
+    def tuple_value(self, types: Sequence[str], values: Sequence[str]) -> str:
+        rest = [self.tuple_value(types[_TUPLE_ITEMS:], values[_TUPLE_ITEMS:])] if types[_TUPLE_ITEMS:] else []
+        return f"{self.tuple_type(types)}({', '.join([*values[:_TUPLE_ITEMS], *rest])})"
+
+    def tuple_item(self, variable: str, position: int, name: str) -> str:
+        return f"{variable}{'.Rest' * (position // _TUPLE_ITEMS)}.Item{position % _TUPLE_ITEMS + 1}"
 
     def string(self, text: str) -> str:
         return "L" + super().string(text)
@@ -89,7 +102,19 @@ class CppCli(DotNetLanguage):
     extension = "h"
     project_extension = "vcxproj"
     assembly_suffix = ".Cpp"
-    reserved = frozenset({*_REFERENCE_TYPES, "DataType", "Int64", "Nullable", "Single", "TensorFlowLibrary", "array"})
+    reserved = frozenset(
+        {
+            *_REFERENCE_TYPES,
+            "DataType",
+            "Eager",
+            "Int64",
+            "Nullable",
+            "Single",
+            "TensorFlowLibrary",
+            "ValueTuple",
+            "array",
+        }
+    )
     declares_receiver = True
     readme_template = "cpp/README.md.jinja"
 
@@ -109,8 +134,13 @@ class CppCli(DotNetLanguage):
         return super().source_helpers() | {
             "declared": _parameter_list,
             "overloads": self._overloads,
-            "summary": lambda method, indent: self.comment(summary(method.op), indent),
+            "summary": lambda method, indent: self.comment(summary(method), indent),
         }
+
+    @property
+    def sources(self) -> list[str]:
+        """A class has one definition, so both kinds of method for custom ops are in one header."""
+        return super().sources[: 1 if self.libraries else 2]
 
     def project_files(self) -> Iterator[tuple[str, str]]:
         yield self.project_file, self._render("cpp/project.jinja")

@@ -15,13 +15,13 @@ _SHORT_ARGUMENT = 60
 # The variables of every example, and what a variable would hide in a language that ignores case.
 _RESERVED = frozenset(
     {"graph", "session", "results", "result", "args", "main", "run", "tuple", "array", "array2d", "ignore", "printfn"}
-    | {"binarystring", "chrw", "console", "datatype", "feeds", "sessionoptions", "tensorshape"}
+    | {"binarystring", "chrw", "console", "datatype", "feeds", "ops", "sessionoptions", "tensorshape"}
 )
 
 
 @dataclass(frozen=True)
 class Statement:
-    """Defines a variable."""
+    """Defines a variable, or several from a tuple; or, with no name, only makes a call."""
 
     type: str
     name: str
@@ -33,14 +33,14 @@ class Statement:
 class Block:
     """The statements that fill one graph. For a function's graph, the last makes the function."""
 
-    graph: str
+    graph: str  # Empty for statements that run eagerly.
     statements: tuple[Statement, ...]
 
 
 @dataclass(frozen=True)
 class Example:
     blocks: tuple[Block, ...]  # Functions first, and last the graph called `graph`.
-    run: str  # The call that gives `results`; empty if the graph is only built.
+    run: str  # The expression that gives `results`; empty if the graph is only built.
     uses_complex: bool
 
 
@@ -112,6 +112,13 @@ class ExampleBuilder:
             self._list(operand, arg.name) if isinstance(operand, tuple) else self._operand(operand, arg.name)
             for arg, operand in zip(node.op.inputs, node.inputs, strict=True)
         ]
+        attrs = self._attrs(node, method)
+        if method.extension_class and not syntax.named_argument:
+            return call(f"{method.extension_class}{syntax.scope}{method.name}", self.graph, *inputs, *attrs)
+        return call(f"{self.graph}{syntax.dot}{method.name}", *inputs, *attrs)
+
+    def _attrs(self, node: Node, method: Method) -> list[Expression]:
+        syntax = self.syntax
         given: dict[str, Expression] = {
             parameter.bare_name: self._attr(attr, node.attrs[attr.name])
             for parameter in method.members
@@ -119,16 +126,12 @@ class ExampleBuilder:
             and node.attrs.get(attr.name, DType.invalid) is not DType.invalid
         }
         if syntax.named_argument:
-            attrs = [surround(syntax.identifier(name) + syntax.named_argument, value) for name, value in given.items()]
-            return call(f"{self.graph}.{method.name}", *inputs, *attrs)
-
+            return [surround(syntax.identifier(name) + syntax.named_argument, value) for name, value in given.items()]
         attrs = []
-        for parameter in method.parameters[len(method.parameters) - len(method.members) - 1 + len(inputs) :]:
+        for parameter in method.members[len(node.inputs) :]:
             if given:
                 attrs.append(given.pop(parameter.bare_name, syntax.omitted(parameter.type, parameter.default)))
-        if method.extension_class:
-            return call(f"{method.extension_class}{syntax.scope}{method.name}", self.graph, *inputs, *attrs)
-        return call(f"{self.graph}{syntax.dot}{method.name}", *inputs, *attrs)
+        return attrs
 
     def _list(self, operands: Sequence[Operand], name: str = "output") -> Expression:
         return self.syntax.array("Output", [self._operand(operand, name) for operand in operands])

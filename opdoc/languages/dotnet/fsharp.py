@@ -1,6 +1,7 @@
 """F#."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from opdoc.languages.dotnet.language import DotNetLanguage
@@ -18,12 +19,14 @@ _KEYWORDS = """
     static struct tailcall then to trait true try type upcast use val virtual void when while with
     yield
 """
+_MOST_SLICED = 5  # Dimensions.
 _VALUE_TYPE_KINDS = (AttrKind.INT, AttrKind.FLOAT, AttrKind.BOOL, AttrKind.TYPE)
 
 
 class FSharpSyntax(Syntax):
     keywords = frozenset(_KEYWORDS.split())
     type_names: ClassVar = {"long": "int64", "ulong": "uint64", "float": "float32", "double": "float"}
+    void = "unit"
     named_argument = " = "
     marks_new_values = False
     converts_operations = False
@@ -36,6 +39,9 @@ class FSharpSyntax(Syntax):
     def nullable(self, element: str) -> str:
         """An optional parameter is an option already."""
         return element
+
+    def tuple_type(self, types: Sequence[str], names: Sequence[str]) -> str:
+        return " * ".join(types)
 
     def array(self, element: str, items: Sequence[Expression], depth: int = 1) -> Expression:
         return self.row(items)
@@ -62,6 +68,7 @@ class FSharp(DotNetLanguage):
     # A parameter is a pattern, so one named like a union case or an active pattern would match it.
     reserved = frozenset(
         {
+            "Call",
             "Describe",
             "Error",
             "Failure",
@@ -77,6 +84,10 @@ class FSharp(DotNetLanguage):
         }
     )
 
+    def project_files(self) -> Iterator[tuple[str, str]]:
+        yield from super().project_files()
+        yield "load.fsx", self._render("fsharp/load.jinja")
+
     def source_helpers(self) -> dict[str, object]:
         setters = [
             {
@@ -87,4 +98,17 @@ class FSharp(DotNetLanguage):
             for kind, (element, depth, name) in ATTR_TYPES.items()
             for is_list in (False, True)
         ]
-        return super().source_helpers() | {"setters": setters}
+        return super().source_helpers() | {"setters": setters, "slices": _slices()}
+
+
+def _slices() -> Iterator[tuple[str, str]]:
+    """The parameters of each `GetSlice`, and the subscripts that they mean. F# wants one for each mix of ranges."""
+    for rank in range(1, _MOST_SLICED + 1):
+        for ranges in filter(any, itertools.product((True, False), repeat=rank)):
+            parts = [
+                (f"first{at}: int option, last{at}: int option", f"inclusive first{at} last{at}")
+                if is_range
+                else (f"index{at}: int", f"at index{at}")
+                for at, is_range in enumerate(ranges)
+            ]
+            yield ", ".join(declared for declared, _ in parts), "; ".join(subscript for _, subscript in parts)

@@ -3,19 +3,28 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from opdoc import __version__
 from opdoc.errors import OpdocError
 from opdoc.languages.base import EXPORT_LIBRARY, CallingConvention, Context, Language, Member
 from opdoc.languages.building import Launch
 from opdoc.languages.dotnet.data_types import enum_members
+from opdoc.languages.dotnet.eager_examples import EAGER_CLASS, EagerExampleBuilder
 from opdoc.languages.dotnet.examples import ExampleBuilder
-from opdoc.languages.dotnet.methods import OP_NAME, RECEIVER, Method, Parameter, resolve_members
+from opdoc.languages.dotnet.methods import (
+    OP_NAME,
+    RECEIVER,
+    Method,
+    Parameter,
+    eager_method,
+    resolve_members,
+    runs_eagerly,
+)
 from opdoc.languages.dotnet.sdk import find_sdk
 from opdoc.languages.dotnet.syntax import CSharpSyntax, Syntax
 from opdoc.languages.dotnet.testee import build_testee
-from opdoc.model import Op
+from opdoc.model import Op, shared_state
 from opdoc.model.program import Program
 from opdoc.text.facts import removal_notice
 from opdoc.text.identifiers import identifier, library_class_name, op_identifiers
@@ -28,6 +37,15 @@ GRAPH_MEMBERS = frozenset(
     | {"NewOperation", "ToFunction", "ToGraphDef", "WithControlDependencies", "WithDevice"}
     | {"Equals", "Finalize", "GetHashCode", "GetType", "MemberwiseClone", "ReferenceEquals", "ToString"}
 )
+
+
+class Body(NamedTuple):
+    """A program's statements."""
+
+    name: str
+    graph: str  # They define `graph` and, if it runs, `results`.
+    eager: str  # They define `results`; empty if it cannot run eagerly.
+    is_run: bool
 
 
 class DotNetLanguage(Language):
@@ -56,6 +74,17 @@ class DotNetLanguage(Language):
     def class_name(self) -> str:
         """`Graph`, or for `zero_out.so` the class `ZeroOutOps` that extends it."""
         return library_class_name(self.context.registry.libraries_name) if self.libraries else "Graph"
+
+    @property
+    def eager_class(self) -> str:
+        """Custom ops have both kinds of method in one class."""
+        return self.class_name if self.libraries else EAGER_CLASS
+
+    @property
+    def sources(self) -> list[str]:
+        """The file of the graph's methods, and that of the eager ones."""
+        eager = f"{self.class_name}.Eager" if self.libraries else EAGER_CLASS
+        return [f"{name}.{self.extension}" for name in (self.class_name, eager)]
 
     @property
     def assembly(self) -> str:
@@ -103,28 +132,39 @@ class DotNetLanguage(Language):
         return {OP_NAME, *self.reserved}
 
     def example(self, program: Program) -> str:
-        ((_, body, is_run),), imports = self._examples({"Program": program})
-        printed = "results" if is_run else "graph"
-        return self._render(f"{self.name}/program.jinja", body=body, printed=printed, imports=imports).rstrip("\n")
+        return self._program(program, is_eager=False)
+
+    def eager_example(self, program: Program) -> str:
+        return self._program(program, is_eager=True)
 
     def frame(self, template: str, programs: Mapping[str, Program]) -> str:
-        """`template` around the statements of `programs`, which are given by class name and are those of `example`."""
-        examples, imports = self._examples(programs)
-        return self._render(template, programs=examples, imports=imports)
+        """`template` around the statements of `programs`, which are given by class name: those of the examples."""
+        bodies, uses_complex = [], False
+        for name, program in programs.items():
+            graph, has_complex = self._statements(program, is_eager=False)
+            eager = self._statements(program, is_eager=True)[0] if program.can_run_eagerly else ""
+            bodies.append(Body(name, graph, eager, program.is_run))
+            uses_complex |= has_complex
+        return self._render(template, programs=bodies, imports=self._example_imports(uses_complex))
 
-    def _examples(self, programs: Mapping[str, Program]) -> tuple[list[tuple[str, str, bool]], list[str]]:
-        """Each program's name, its statements and whether it runs; and what they all import.
+    def _program(self, program: Program, *, is_eager: bool) -> str:
+        body, uses_complex = self._statements(program, is_eager=is_eager)
+        return self._render(
+            f"{self.name}/program.jinja",
+            body=body,
+            printed="results" if program.is_run else "graph",
+            imports=self._example_imports(uses_complex),
+            is_eager=is_eager,
+        ).rstrip("\n")
 
-        The statements define `graph` and, if it runs, `results`.
-        """
-        render = self.context.templates.render
-        built = {name: ExampleBuilder(self.syntax, self.method, program).build() for name, program in programs.items()}
-        examples = [
-            (name, render(f"{self.name}/example.jinja", example=example).rstrip("\n"), bool(example.run))
-            for name, example in built.items()
-        ]
-        uses_complex = any(example.uses_complex for example in built.values())
-        return examples, self.imports(["System", *["System.Numerics"] * uses_complex, *self.namespaces])
+    def _statements(self, program: Program, *, is_eager: bool) -> tuple[str, bool]:
+        """Their text, and whether they use `System.Numerics.Complex`."""
+        example = (EagerExampleBuilder if is_eager else ExampleBuilder)(self.syntax, self.method, program).build()
+        text = self.context.templates.render(f"{self.name}/example.jinja", example=example, is_eager=is_eager)
+        return text.rstrip("\n"), example.uses_complex
+
+    def _example_imports(self, uses_complex: bool) -> list[str]:
+        return self.imports(["System", *["System.Numerics"] * uses_complex, *self.namespaces])
 
     def requirements(self) -> str:
         return (
@@ -144,14 +184,24 @@ class DotNetLanguage(Language):
 
     def project(self) -> Iterator[tuple[str, str]]:
         methods = [self.method(op) for op in self.context.registry.values()]
-        source = self._render(f"{self.name}/ops.jinja", methods=methods, **self.source_helpers())
-        yield f"{self.class_name}.{self.extension}", source
+        eager_methods = [eager_method(method, self.syntax) for method in methods if runs_eagerly(method.op)]
+        variables = {"methods": methods, "eager_methods": eager_methods, **self.source_helpers()}
+        for file, template in zip(self.sources, ("ops", "eager"), strict=False):
+            yield file, self._render(f"{self.name}/{template}.jinja", **variables)
         yield from self.project_files()
         yield "README.md", self._render(self.readme_template)
         yield "nuget.config", self._render("dotnet/nuget.config.jinja")
         yield f"runtime/{self.assembly}.Runtime.csproj", self._render("dotnet/runtime.csproj.jinja")
         data_types = enum_members(self.runtime_namespace_in_csharp)
         yield "runtime/DataType.cs", self._render("dotnet/DataType.jinja", members=data_types)
+        yield "runtime/Operators.cs", self._render("dotnet/Operators.jinja")
+        facts = self._render(
+            "dotnet/OpFacts.jinja",
+            given_name_prefix=shared_state.GIVEN_NAME_PREFIX,
+            shared_when_unnamed=shared_state.SHARED_WHEN_UNNAMED,
+            only_reads=shared_state.ONLY_READS,
+        )
+        yield "runtime/OpFacts.cs", facts
         for name, text in self.context.templates.copy("dotnet/runtime"):
             yield f"runtime/{name}", text.replace(DEFAULT_NAMESPACE, self.runtime_namespace_in_csharp)
 
@@ -196,13 +246,14 @@ class DotNetLanguage(Language):
 
     @cached_property
     def _project_variables(self) -> dict[str, object]:
-
         registry = self.context.registry
+        eager_classes = f"{self.runtime_namespace}.{EAGER_CLASS}", f"{self.namespace}.{self.eager_class}"
         return {
             "language": self,
             "namespace": self.syntax.qualified(self.namespace),
             "runtime_namespace": self.syntax.qualified(self.runtime_namespace),
             "imports": self.imports(["System", *self.namespaces]),
+            "eager_classes": self.imports(list(dict.fromkeys(eager_classes))),
             "imports_runtime": self.runtime_namespace != self.namespace,
             "libraries": self.libraries,
             "op_count": len(registry),
@@ -214,7 +265,7 @@ class DotNetLanguage(Language):
 
     @cached_property
     def _method_names(self) -> dict[str, str]:
-        reserved = {*GRAPH_MEMBERS, *self.reserved, self.class_name, RECEIVER, OP_NAME}
+        reserved = {*GRAPH_MEMBERS, *self.reserved, self.class_name, EAGER_CLASS, RECEIVER, OP_NAME}
         return op_identifiers(self.context.registry.whole, reserved, ignore_case=self.syntax.ignores_case)
 
     def _resolve_method(self, op: Op, is_emgu: bool) -> Method:

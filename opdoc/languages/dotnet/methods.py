@@ -1,7 +1,7 @@
 """An op as a .NET method, with every name and type resolved for one language."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from opdoc.languages.dotnet.syntax import Syntax
 from opdoc.model import Arg, Attr, AttrKind, Op
@@ -9,6 +9,7 @@ from opdoc.text.identifiers import unique_names
 
 OP_NAME = "opName"
 RECEIVER = "graph"  # What a custom op's method calls the graph that it extends.
+RESULTS = "_results"  # The variable of an eager method. No name in an OpDef starts so.
 
 # For each kind of attr: its element type, its array depth, and its name in the runtime's setters.
 ATTR_TYPES = {
@@ -21,6 +22,8 @@ ATTR_TYPES = {
     AttrKind.TENSOR: ("Tensor", 0, "Tensor"),
     AttrKind.FUNC: ("Function", 0, "Function"),
 }
+_TUPLE_MEMBERS = {"CompareTo", "Deconstruct", "Equals", "GetHashCode", "Rest", "ToString"}
+_TUPLE_MEMBERS |= {f"Item{number}" for number in range(1, 100)}
 _RENAMED_INPUTS = {"params": "parameters", "ref": "reference", "event": "tfEvent"}
 
 
@@ -31,7 +34,7 @@ class Parameter:
     name: str  # As source has it, escaped if it is a keyword.
     type: str
     default: str = ""  # As the signature shows it; empty if the parameter is required.
-    setter: str = ""  # The method of OperationDescription that takes it.
+    setter: str = ""  # The runtime's method that takes it.
     arguments: str = ""  # What is passed to the setter.
 
 
@@ -46,6 +49,54 @@ class Method:
     @property
     def optional(self) -> list[Parameter]:
         return [parameter for parameter in self.parameters if parameter.default]
+
+    @property
+    def takes_null(self) -> bool:
+        """Whether a parameter of a reference type may be null."""
+        return any(_nullable_type(parameter) != parameter.type for parameter in self.members)
+
+
+@dataclass(frozen=True)
+class EagerMethod(Method):
+    """A static method that runs the op at once."""
+
+    output_names: tuple[str, ...]  # As a tuple's elements are called.
+    returns: str  # The type.
+    result: str  # What it returns, as an expression of the variable `RESULTS`; empty if the op has no outputs.
+
+
+def runs_eagerly(op: Op) -> bool:
+    """Only a graph has references."""
+    return not any(arg.is_ref for arg in (*op.inputs, *op.outputs))
+
+
+def eager_method(method: Method, syntax: Syntax) -> EagerMethod:
+    op = method.op
+    members = tuple(_eager_parameter(parameter, syntax) for parameter in method.members)
+    wanted = (arg.name for arg in op.outputs)
+    names = tuple(map(syntax.identifier, unique_names(wanted, _TUPLE_MEMBERS, ignore_case=syntax.ignores_case)))
+    types = [syntax.type("Tensor", arg.is_list) for arg in op.outputs]
+    values = [f"{RESULTS}.Output{'List' * arg.is_list}({position})" for position, arg in enumerate(op.outputs)]
+    if len(types) > 1:
+        returns, result = syntax.tuple_type(types, names), syntax.tuple_value(types, values)
+    else:
+        returns, result = "".join(types) or syntax.void, "".join(values)
+    return EagerMethod(op, method.name, members, members, method.extension_class, names, returns, result)
+
+
+def _eager_parameter(parameter: Parameter, syntax: Syntax) -> Parameter:
+    if isinstance(parameter.member, Arg):
+        return replace(parameter, type=syntax.type("Tensor", parameter.member.is_list))
+    return replace(parameter, type=_nullable_type(parameter)) if syntax.annotates_null else parameter
+
+
+def _nullable_type(parameter: Parameter) -> str:
+    """Its type as C# annotates it. A null shape has an unknown rank."""
+    attr = parameter.member
+    if not isinstance(attr, Attr):
+        return parameter.type
+    type_name = parameter.type.replace("[]", "[]?", attr.kind is AttrKind.SHAPE)
+    return type_name.removesuffix("?") + "?" if parameter.default == "null" else type_name
 
 
 def resolve_members(op: Op, syntax: Syntax, reserved: Collection[str], *, is_emgu: bool) -> tuple[Parameter, ...]:

@@ -20,6 +20,8 @@ class Syntax(ABC):
     ignores_case: ClassVar[bool] = False
     null: ClassVar[str] = "null"
     booleans: ClassVar[tuple[str, str]] = ("false", "true")
+    void: ClassVar[str] = "void"
+    annotates_null: ClassVar[bool] = False  # Whether a reference type says if it may be null.
     new: ClassVar[str] = "new "
     marks_new_values: ClassVar[bool] = True  # Whether a struct is made with `new`, as a class is.
     dot: ClassVar[str] = "."  # Before a member of an object.
@@ -28,6 +30,8 @@ class Syntax(ABC):
     brackets: ClassVar[str] = "[]"
     converts_operations: ClassVar[bool] = True  # Whether an Operation converts implicitly to an Output everywhere.
     widens_integers: ClassVar[bool] = True  # Whether `2` converts implicitly to a long everywhere.
+    converts_scalars: ClassVar[bool] = True  # Whether `2` converts implicitly to a Tensor as an argument.
+    imports_methods: ClassVar[bool] = False  # Whether examples call the methods of `Ops` without its name.
     literal_rank: ClassVar[int] = 3  # The highest rank that reads well as nested literals.
 
     @abstractmethod
@@ -63,6 +67,16 @@ class Syntax(ABC):
     def inner_array(self, element: str, items: Sequence[Expression]) -> Expression:
         """An array that is an item of another."""
         return self.array(element, items)
+
+    def tuple_type(self, types: Sequence[str], names: Sequence[str]) -> str:
+        return f"({', '.join(map(' '.join, zip(types, names, strict=True)))})"
+
+    def tuple_value(self, types: Sequence[str], values: Sequence[str]) -> str:
+        return f"({', '.join(values)})"
+
+    def tuple_item(self, variable: str, position: int, name: str) -> str:
+        """Empty if a tuple is taken apart where it is defined."""
+        return ""
 
     def index(self, target: str, key: str) -> str:
         return f"{target}{self.brackets[0]}{key}{self.brackets[1]}"
@@ -120,6 +134,8 @@ class CSharpSyntax(Syntax):
 
     keywords = frozenset(_CSHARP_KEYWORDS.split())
     named_argument = ": "
+    annotates_null = True
+    imports_methods = True
 
     def escape(self, keyword: str) -> str:
         return f"@{keyword}"

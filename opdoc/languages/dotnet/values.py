@@ -51,6 +51,19 @@ def text(syntax: Syntax, value: bytes) -> Expression:
     return call(f"BinaryString{syntax.scope}FromHex", syntax.string(value.hex().upper()))
 
 
+def is_plain_scalar(value: TensorValue) -> bool:
+    """Whether a literal alone says its dtype."""
+    return not value.shape and value.dtype in _INFERRED_FROM and not value.dtype.is_complex
+
+
+def scalar(syntax: Syntax, value: TensorValue) -> Expression:
+    """A plain scalar as a literal of its own type."""
+    element, (only,) = _INFERRED_FROM[value.dtype], value.elements
+    if element in ("int", "long") and isinstance(only, int):
+        return syntax.integer(only, element, is_typed=True)
+    return _element(syntax, only, element, value.dtype)
+
+
 def tensor(syntax: Syntax, value: TensorValue) -> Expression:
     dtype, rank = value.dtype, len(value.shape)
     element = _INFERRED_FROM.get(dtype) or (

@@ -40,6 +40,7 @@ class VisualBasicSyntax(Syntax):
     ignores_case = True
     null = "Nothing"
     booleans = ("False", "True")
+    void = ""
     new = "New "
     named_argument = ":="
     brackets = "()"
@@ -58,6 +59,12 @@ class VisualBasicSyntax(Syntax):
 
     def row(self, items: Sequence[Expression]) -> Expression:
         return bracket("{", items, "}")
+
+    def tuple_type(self, types: Sequence[str], names: Sequence[str]) -> str:
+        return f"({', '.join(map(' As '.join, zip(names, types, strict=True)))})"
+
+    def tuple_item(self, variable: str, position: int, name: str) -> str:
+        return f"{variable}.{name}"
 
     def integer(self, value: int, element: str = "long", *, is_typed: bool = False) -> str:
         # A minus sign is an operator, and the number after it must fit the type.

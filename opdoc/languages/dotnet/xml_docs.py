@@ -4,8 +4,8 @@ import html
 import re
 from functools import cache
 
-from opdoc.languages.dotnet.methods import OP_NAME, Method, Parameter
-from opdoc.model import Op
+from opdoc.languages.dotnet.methods import OP_NAME, EagerMethod, Method, Parameter
+from opdoc.model import Arg, Attr, Op
 from opdoc.text.doc_comments import CommentStyle
 from opdoc.text.facts import documentation
 
@@ -40,34 +40,52 @@ _STYLE = CommentStyle(
     escape=_escape,
 )
 _render = cache(_STYLE.render)
+_documented: dict[tuple[int, int], tuple[Op, Arg | Attr, str]] = {}
 
 
-def summary(op: Op) -> str:
-    return f"<summary>{_render(op.summary) or f'Adds an operation of type <c>{_escape(op.name)}</c>.'}</summary>"
+def summary(method: Method) -> str:
+    op, verb = method.op, "Runs" if isinstance(method, EagerMethod) else "Adds"
+    return f"<summary>{_render(op.summary) or f'{verb} an operation of type <c>{_escape(op.name)}</c>.'}</summary>"
 
 
 def doc_comment(method: Method) -> str:
     """The comment's lines, without their markers."""
     op = method.op
-    elements = [summary(op)]
+    elements = [summary(method)]
     if remarks := _render(op.description):
         elements.append(f"<remarks>\n{remarks}\n</remarks>")
     elements += [f'<param name="{each.bare_name}">{_describe(op, each)}</param>' for each in method.parameters]
-    elements.append(f"<returns>{_returns(op)}</returns>")
+    if not isinstance(method, EagerMethod):
+        elements.append(f"<returns>{_operation(op)}</returns>")
+    elif len(op.outputs) > 1:
+        elements.append(f"<returns>A tuple of:\n{_output_list(op)}</returns>")
+    elif op.outputs:
+        elements.append(f"<returns>{_documentation(op, op.outputs[0])}</returns>")
     return "\n".join(elements)
 
 
 def _describe(op: Op, parameter: Parameter) -> str:
     if parameter.member is None:
         return _OWN_PARAMETERS.get(parameter.bare_name, "The graph to add to.")
-    return _render(documentation(op, parameter.member))
+    return _documentation(op, parameter.member)
 
 
-def _returns(op: Op) -> str:
+def _documentation(op: Op, member: Arg | Attr) -> str:
+    """Eight methods have the same text. An op is slow to hash, so its members are known by identity."""
+    key = id(op), id(member)
+    if key not in _documented:
+        _documented[key] = op, member, _render(documentation(op, member))
+    return _documented[key][2]
+
+
+def _operation(op: Op) -> str:
     if not op.outputs:
         return "The operation, which has no outputs. Run it as a target."
+    return f"The operation, with these outputs:\n{_output_list(op)}"
+
+
+def _output_list(op: Op) -> str:
     items = (
-        f"<item><description><c>{arg.name}</c>: {_render(documentation(op, arg))}</description></item>\n"
-        for arg in op.outputs
+        f"<item><description><c>{arg.name}</c>: {_documentation(op, arg)}</description></item>\n" for arg in op.outputs
     )
-    return f'The operation, with these outputs:\n<list type="bullet">\n{"".join(items)}</list>'
+    return f'<list type="bullet">\n{"".join(items)}</list>'

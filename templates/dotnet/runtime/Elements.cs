@@ -53,7 +53,7 @@ internal static unsafe class Elements
 
     public static void Write(Array values, DataType type, byte* target)
     {
-        (Type storage, int size) = Storage(type);
+        int size = Storage(type).Size;
         if (Matches(type, values.GetType().GetElementType()!))
         {
             fixed (byte* source = &MemoryMarshal.GetArrayDataReference(values))
@@ -69,25 +69,44 @@ internal static unsafe class Elements
             else if (type == DataType.Half) *(Half*)target = (Half)Real(value);
             else if (type == DataType.Complex128) *(Complex*)target = ToComplex(value);
             else if (type == DataType.Complex64) *(Complex64*)target = new((float)ToComplex(value).Real, (float)ToComplex(value).Imaginary);
-            else WriteLowBytes(Integer(value, type, storage, size), size, target);
+            else WriteLowBytes(Integer(value, type) ?? throw new ArgumentException($"{type} cannot hold {value}."), size, target);
             target += size;
         }
     }
 
     static void WriteLowBytes(ulong bits, int size, byte* target) => NativeMemory.Copy(&bits, target, (nuint)size);
 
-    /// <summary>The bits of a value that the integer type holds exactly.</summary>
-    static ulong Integer(object value, DataType type, Type storage, int size)
+    /// <summary>Whether the type holds the value. A real number may be rounded, though not to zero or infinity.</summary>
+    public static bool Holds(DataType type, object value)
     {
+        if (value is string || type == DataType.String) return value is string && type == DataType.String;
+        if (value is bool || type == DataType.Bool) return value is bool && type == DataType.Bool;
+        if (value is Complex both) return type is DataType.Complex64 or DataType.Complex128 && Holds(type, both.Real) && Holds(type, both.Imaginary);
+        if (type is DataType.Resource or DataType.Variant) return false;
+        double real = Real(value);
+        double? rounded = type switch
+        {
+            DataType.Float or DataType.Complex64 => (float)real,
+            DataType.Double or DataType.Complex128 => real,
+            DataType.Half => (double)(Half)real,
+            _ => NarrowFloat.Of(type) is { } narrow ? narrow.Decode((int)narrow.Encode(real)) : null,
+        };
+        if (rounded is not { } stored) return Integer(value, type) is not null;
+        return double.IsFinite(stored) == double.IsFinite(real) && (value is float or double or Half ? (stored == 0) == (real == 0) : (Int128)stored == Whole(value));
+    }
+
+    /// <summary>The bits of a value in an integer type, or null if that cannot hold it exactly.</summary>
+    static ulong? Integer(object value, DataType type)
+    {
+        (Type storage, int size) = Storage(type);
         int bits = type == DataType.Bool ? 1 : SubByteBits(type) is > 0 and int few ? few : size * 8;
         bool signed = storage == typeof(sbyte) || storage == typeof(short) || storage == typeof(int) || storage == typeof(long);
-        Int128 lowest = signed ? -(Int128.One << (bits - 1)) : 0;
-        double real = Real(value);
-        Int128 whole = value switch { long exact => exact, ulong exact => exact, _ => (Int128)real };
-        if (!double.IsInteger(real) || whole < lowest || whole >= lowest + (Int128.One << bits))
-            throw new ArgumentException($"{type} cannot hold {value}.");
+        (Int128 lowest, Int128 whole) = (signed ? -(Int128.One << (bits - 1)) : 0, Whole(value));
+        if (!double.IsInteger(Real(value)) || whole < lowest || whole >= lowest + (Int128.One << bits)) return null;
         return (ulong)(whole & ((Int128.One << bits) - 1));
     }
+
+    static Int128 Whole(object value) => value switch { long exact => exact, ulong exact => exact, _ => (Int128)Real(value) };
 
     static Complex ToComplex(object value) =>
         value switch { Complex wide => wide, Complex64 narrow => new(narrow.Real, narrow.Imaginary), _ => Real(value) };

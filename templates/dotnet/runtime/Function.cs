@@ -7,6 +7,8 @@ public sealed unsafe class Function : IDisposable
     /// <summary>The functions that the body calls, which a calling graph needs too, and last this one.</summary>
     readonly Handle[] handles = [];
 
+    EagerFunction? eager;
+
     /// <summary>Turns a whole graph into a function.</summary>
     /// <param name="body">The graph.</param>
     /// <param name="name">A name that no other function in the calling graph has.</param>
@@ -27,10 +29,7 @@ public sealed unsafe class Function : IDisposable
                 graph.Pointer, name, appendHash: 0, operationCount: -1, operations: 0, arguments.Length, arguments,
                 results.Length, results, outputNames: 0, targets.Length, targets, targetNames: 0, options: 0, description: 0, Status.Pointer));
             Status.Check();
-            var library = new nint[Native.TF_GraphNumFunctions(graph.Pointer)];
-            Native.TF_GraphGetFunctions(graph.Pointer, library, library.Length, Status.Pointer);
-            handles = [.. library.Select(Own), own];
-            Status.Check();
+            handles = [.. AllIn(body), own];
         }
     }
 
@@ -50,7 +49,11 @@ public sealed unsafe class Function : IDisposable
     {
         ArgumentNullException.ThrowIfNull(proto);
         using Lease function = Lease();
-        lock (handles) Native.TF_FunctionSetAttrValueProto(function.Pointer, Check.Name(name), proto, (nuint)proto.Length, Status.Pointer);
+        lock (handles)
+        {
+            Native.TF_FunctionSetAttrValueProto(function.Pointer, Check.Name(name), proto, (nuint)proto.Length, Status.Pointer);
+            eager = null;
+        }
         Status.Check();
     }
 
@@ -58,7 +61,23 @@ public sealed unsafe class Function : IDisposable
     public byte[] ToFunctionDef()
     {
         using Lease function = Lease();
-        lock (handles) return NativeBuffer.Read((buffer, status) => Native.TF_FunctionToFunctionDef(function.Pointer, buffer, status));
+        lock (handles) return Definition(function);
+    }
+
+    /// <summary>Runs it at once.</summary>
+    /// <param name="arguments">A tensor for each of its inputs.</param>
+    /// <returns>A tensor for each of its outputs.</returns>
+    public Tensor[] Call(params Tensor[] arguments)
+    {
+        OpDefinition signature = ForEager().Signature;
+        Tensor[] given = Check.Items(arguments, nameof(arguments), argument => argument);
+        if (given.Length != signature.Inputs.Length)
+            throw new ArgumentException($"{Name} takes {signature.Inputs.Length} arguments, not {given.Length}.", nameof(arguments));
+        return Eager.NewOperation("StatefulPartitionedCall")
+            .AddInputList([.. given.Zip(signature.Inputs, (argument, input) => argument.Fitted(input.Type))])
+            .SetAttrTypeList("Tout", [.. signature.Outputs.Select(output => output.Type)])
+            .SetAttrFunction("f", this)
+            .Execute().OutputList(0);
     }
 
     /// <summary>Copies it into a graph. An op that takes it as an attr does this for you.</summary>
@@ -82,6 +101,34 @@ public sealed unsafe class Function : IDisposable
 
     /// <summary>Its name.</summary>
     public override string ToString() => Name;
+
+    internal EagerFunction ForEager()
+    {
+        using Lease function = Lease();
+        lock (handles) return eager ??= new EagerFunction(Name, Definitions(handles));
+    }
+
+    /// <summary>Copies of the functions that a graph has.</summary>
+    internal static Handle[] AllIn(GraphBase graph)
+    {
+        using Lease lease = graph.Lease();
+        var library = new nint[Native.TF_GraphNumFunctions(lease.Pointer)];
+        int count = Native.TF_GraphGetFunctions(lease.Pointer, library, library.Length, Status.Pointer);
+        Status.Check();
+        return [.. library.Take(count).Select(Own)];
+    }
+
+    /// <summary>The FunctionDef of each, by name. Of two with one name, the later counts.</summary>
+    internal static Dictionary<string, ProtoReader> Definitions(Handle[] functions) => functions.Select(each =>
+    {
+        using Lease function = each.Lease();
+        return new ProtoReader(Definition(function));
+    }).Reverse().DistinctBy(NameOf).ToDictionary(NameOf);
+
+    static string NameOf(ProtoReader functionDef) => functionDef.Message(1).Text(1);
+
+    static byte[] Definition(Lease function) =>
+        NativeBuffer.Read((buffer, status) => Native.TF_FunctionToFunctionDef(function.Pointer, buffer, status));
 
     Lease Lease() => handles is [.., Handle own] ? own.Lease() : throw new InvalidOperationException($"Only the name of {Name} is known.");
 

@@ -26,19 +26,10 @@ public partial class GraphBase
     /// <summary>The operations that depend on some <paramref name="x"/>, and that some <paramref name="y"/> depends on.</summary>
     static HashSet<Operation> Between(Output[] x, Output[] y)
     {
-        ILookup<Output, Operation> consumers = Reach(y.Select(output => output.Operation), operation => operation.Inputs.Select(input => input.Operation))
+        ILookup<Output, Operation> consumers = Walk.Reach(y.Select(output => output.Operation), operation => operation.Inputs.Select(input => input.Operation))
             .SelectMany(operation => operation.Inputs, (operation, input) => (operation, input))
             .ToLookup(edge => edge.input, edge => edge.operation);
-        return Reach(x.SelectMany(output => consumers[output]), operation => operation.Outputs.SelectMany(output => consumers[output]));
-    }
-
-    static HashSet<Operation> Reach(IEnumerable<Operation> start, Func<Operation, IEnumerable<Operation>> next)
-    {
-        HashSet<Operation> reached = [];
-        for (var waiting = new Queue<Operation>(start); waiting.TryDequeue(out Operation? operation);)
-            if (reached.Add(operation))
-                foreach (Operation each in next(operation)) waiting.Enqueue(each);
-        return reached;
+        return Walk.Reach(x.SelectMany(output => consumers[output]), operation => operation.Outputs.SelectMany(output => consumers[output]));
     }
 
     // TensorFlow's C++ gradients of these ops follow a null pointer, and end the process.
@@ -46,7 +37,7 @@ public partial class GraphBase
     {
         string? cause = operation.OpType switch
         {
-            "Exit" => "it ends a loop of the old kind",
+            "Exit" => "it ends a loop made of Enter, Switch and Exit nodes",
             "Asin" or "Atanh" or "Log1p" or "Square" when operation.Inputs[0].IsReference => "it reads a variable directly. Put an Identity between them",
             _ => null,
         };

@@ -1,5 +1,5 @@
 using System.Collections;
-using System.Collections.Concurrent;
+using System.Text;
 
 namespace OpDoc.TensorFlow;
 
@@ -7,8 +7,6 @@ namespace OpDoc.TensorFlow;
 /// <remarks>Any number of threads may add to a graph at once.</remarks>
 public unsafe partial class GraphBase : IDisposable, IEnumerable<Operation>
 {
-    static readonly ConcurrentDictionary<string, string[]> OutputNamesByOp = new();
-
     readonly Handle handle = new(Native.TF_NewGraph(), "Graph", Native.TF_DeleteGraph);
     readonly Dictionary<string, int> lastSuffix = [];
     readonly AsyncLocal<Scope?> scope = new();
@@ -31,7 +29,19 @@ public unsafe partial class GraphBase : IDisposable, IEnumerable<Operation>
     /// <summary>Held from choosing a node's name until the node has it.</summary>
     internal Lock Naming { get; } = new();
 
-    internal Scope? CurrentScope => scope.Value;
+    /// <summary>Whether it has a table import. A dense table takes those tensors for its buckets, and writes to them.</summary>
+    internal bool MayWriteToFeeds { get; set; }
+
+    internal HandleFeeder HandleFeeder
+    {
+        get
+        {
+            lock (Naming) return field ??= new HandleFeeder(this);
+        }
+    }
+
+    /// <summary>A SavedModel starts with the version of its schema, as no GraphDef can.</summary>
+    static ReadOnlySpan<byte> SavedModelStart => [0x08, 0x01, 0x12];
 
     /// <summary>The operation of that name.</summary>
     /// <exception cref="KeyNotFoundException">There is none.</exception>
@@ -57,7 +67,7 @@ public unsafe partial class GraphBase : IDisposable, IEnumerable<Operation>
     /// <param name="opType">The op's registered name.</param>
     /// <param name="opName">The node's name, by default the op's. One that is taken gets a suffix: <c>_1</c>, <c>_2</c>.</param>
     public OperationDescription NewOperation(string opType, string? opName = null) =>
-        new(this, Check.Name(opType), opName is null ? opType : Check.Name(opName));
+        new(this, Check.Name(opType), opName is null ? opType : Check.Name(opName), scope.Value);
 
     /// <summary>Adds a <c>Const</c> with a copy of the tensor, and its type.</summary>
     /// <param name="value">The constant's value.</param>
@@ -102,10 +112,14 @@ public unsafe partial class GraphBase : IDisposable, IEnumerable<Operation>
     public void ImportGraphDef(byte[] graphDef, string prefix = "")
     {
         ArgumentNullException.ThrowIfNull(graphDef);
+        if (graphDef.AsSpan().StartsWith(SavedModelStart))
+            throw new TensorFlowException(
+                StatusCode.InvalidArgument, "This is a SavedModel's saved_model.pb, not a GraphDef. Give its folder to SavedModel.Load.");
+        if (graphDef.AsSpan().IndexOf(Encoding.ASCII.GetBytes(OpDefinition.TableImport)) >= 0) MayWriteToFeeds = true;
         using Lease graph = Lease();
         using var options = new Handle(Native.TF_NewImportGraphDefOptions(), nameof(ImportGraphDef), Native.TF_DeleteImportGraphDefOptions);
         Native.TF_ImportGraphDefOptionsSetPrefix(options.DangerousGetHandle(), Check.Name(prefix));
-        fixed (byte* data = graphDef)
+        fixed (byte* data = SharedNames.Renewed(graphDef))
         {
             var buffer = new NativeBuffer(data, graphDef.Length);
             lock (Naming) Native.TF_GraphImportGraphDef(graph.Pointer, &buffer, options.DangerousGetHandle(), Status.Pointer);
@@ -143,14 +157,6 @@ public unsafe partial class GraphBase : IDisposable, IEnumerable<Operation>
         lastSuffix[name] = suffix;
         return candidate;
     }
-
-    /// <summary>The names of an op's outputs. Throws NotFound if the op is not registered.</summary>
-    internal string[] OutputNames(string opType) => OutputNamesByOp.GetOrAdd(opType, static (type, self) =>
-    {
-        using Lease graph = self.Lease();
-        byte[] opDef = NativeBuffer.Read((buffer, status) => Native.TF_GraphGetOpDef(graph.Pointer, type, buffer, status));
-        return [.. new ProtoReader(opDef).Messages(3).Select(argument => argument.Text(1))];
-    }, this);
 
     internal Output ToOutput(Port port) => new(new Operation(this, port.Operation), port.Index);
 

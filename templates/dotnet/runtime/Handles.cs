@@ -22,6 +22,12 @@ internal class Handle : SafeHandle
     public Lease Lease()
     {
         if (disposed) throw new ObjectDisposedException(owner);
+        return Extend();
+    }
+
+    /// <summary>A further lease for a caller that has one, even if this has been disposed since.</summary>
+    public Lease Extend()
+    {
         bool added = false;
         DangerousAddRef(ref added);
         return new Lease(this, handle);
@@ -79,6 +85,20 @@ internal readonly struct TensorLeases : IDisposable
     }
 }
 
+/// <summary>What a call has made for its own use, and disposes when it ends.</summary>
+internal sealed class Disposables : IDisposable
+{
+    List<IDisposable>? items;
+
+    public T Add<T>(T item) where T : IDisposable
+    {
+        (items ??= []).Add(item);
+        return item;
+    }
+
+    public void Dispose() => items?.ForEach(item => item.Dispose());
+}
+
 /// <summary>TF_Buffer.</summary>
 [StructLayout(LayoutKind.Sequential)]
 internal readonly unsafe struct NativeBuffer(byte* data, int length)
@@ -89,6 +109,8 @@ internal readonly unsafe struct NativeBuffer(byte* data, int length)
 
     public delegate void Filler(NativeBuffer* buffer, nint status);
 
+    public byte[] ToArray() => new ReadOnlySpan<byte>(data, checked((int)length)).ToArray();
+
     /// <summary>Makes a call that fills a buffer, and returns what it wrote.</summary>
     public static byte[] Read(Filler fill)
     {
@@ -97,7 +119,7 @@ internal readonly unsafe struct NativeBuffer(byte* data, int length)
         {
             fill(buffer, Status.Pointer);
             Status.Check();
-            return new ReadOnlySpan<byte>(buffer->data, checked((int)buffer->length)).ToArray();
+            return buffer->ToArray();
         }
         finally
         {
@@ -123,6 +145,12 @@ internal static class Status
         var error = new TensorFlowException(code, Native.Text(Native.TF_Message(status)));
         Native.TF_SetStatus(status, StatusCode.Ok, "");
         return error;
+    }
+
+    /// <summary>As <see cref="Check()"/>, for a caller that has the pointer at hand.</summary>
+    public static void Check(nint status)
+    {
+        if (Native.TF_GetCode(status) != StatusCode.Ok) Check();
     }
 
     public static void Check()

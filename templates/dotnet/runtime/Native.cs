@@ -8,7 +8,7 @@ namespace OpDoc.TensorFlow;
 internal readonly record struct Port(nint Operation, int Index);
 
 /// <summary>TensorFlow's C API, as declared in tensorflow/c/c_api.h.</summary>
-internal static unsafe class Native
+internal static unsafe partial class Native
 {
     const string Library = "tensorflow";
     const string Variable = "TENSORFLOW_LIBRARY";
@@ -43,18 +43,22 @@ internal static unsafe class Native
 
     [DllImport(Library)] public static extern nint TF_Version();
     [DllImport(Library)] public static extern nint TF_LoadLibrary([MarshalAs(Utf8)] string path, nint status);
+    [DllImport(Library)] public static extern NativeBuffer TF_GetOpList(nint library);
     [DllImport(Library)] public static extern void TF_DeleteLibraryHandle(nint library);
 
     [DllImport(Library)] public static extern nint TF_NewStatus();
     [DllImport(Library)] public static extern void TF_DeleteStatus(nint status);
     [DllImport(Library)] public static extern void TF_SetStatus(nint status, StatusCode code, [MarshalAs(Utf8)] string message);
-    [DllImport(Library)] public static extern StatusCode TF_GetCode(nint status);
+    [DllImport(Library), SuppressGCTransition] public static extern StatusCode TF_GetCode(nint status);
     [DllImport(Library)] public static extern nint TF_Message(nint status);
 
     [DllImport(Library)] public static extern NativeBuffer* TF_NewBuffer();
     [DllImport(Library)] public static extern void TF_DeleteBuffer(NativeBuffer* buffer);
 
     [DllImport(Library)] public static extern nint TF_AllocateTensor(DataType type, long[] dims, int rank, nuint bytes);
+    [DllImport(Library)]
+    public static extern nint TF_NewTensor(
+        DataType type, long[] dims, int rank, nint data, nuint bytes, delegate* unmanaged<nint, nuint, nint, void> deallocator, nint argument);
     [DllImport(Library)] public static extern void TF_TensorFromProto(NativeBuffer* proto, nint tensor, nint status);
     [DllImport(Library)] public static extern nint TF_TensorMaybeMove(nint tensor);
     [DllImport(Library)] public static extern void TF_DeleteTensor(nint tensor);
@@ -89,18 +93,10 @@ internal static unsafe class Native
     [DllImport(Library)] public static extern void TF_AddInputList(nint description, Port[] inputs, int count);
     [DllImport(Library)] public static extern void TF_AddControlInput(nint description, nint operation);
     [DllImport(Library)] public static extern void TF_ColocateWith(nint description, nint operation);
-    [DllImport(Library)] public static extern void TF_SetAttrString(nint description, [MarshalAs(Utf8)] string name, byte[] value, nuint length);
     [DllImport(Library)] public static extern void TF_SetAttrInt(nint description, [MarshalAs(Utf8)] string name, long value);
-    [DllImport(Library)] public static extern void TF_SetAttrIntList(nint description, [MarshalAs(Utf8)] string name, long[] values, int count);
-    [DllImport(Library)] public static extern void TF_SetAttrFloat(nint description, [MarshalAs(Utf8)] string name, float value);
-    [DllImport(Library)] public static extern void TF_SetAttrFloatList(nint description, [MarshalAs(Utf8)] string name, float[] values, int count);
     [DllImport(Library)] public static extern void TF_SetAttrBool(nint description, [MarshalAs(Utf8)] string name, byte value);
-    [DllImport(Library)] public static extern void TF_SetAttrBoolList(nint description, [MarshalAs(Utf8)] string name, byte[] values, int count);
     [DllImport(Library)] public static extern void TF_SetAttrType(nint description, [MarshalAs(Utf8)] string name, DataType value);
-    [DllImport(Library)] public static extern void TF_SetAttrTypeList(nint description, [MarshalAs(Utf8)] string name, DataType[] values, int count);
-    [DllImport(Library)] public static extern void TF_SetAttrShape(nint description, [MarshalAs(Utf8)] string name, long[]? dims, int rank);
     [DllImport(Library)] public static extern void TF_SetAttrTensor(nint description, [MarshalAs(Utf8)] string name, nint value, nint status);
-    [DllImport(Library)] public static extern void TF_SetAttrTensorList(nint description, [MarshalAs(Utf8)] string name, nint* values, int count, nint status);
     [DllImport(Library)] public static extern void TF_SetAttrValueProto(nint description, [MarshalAs(Utf8)] string name, byte[] proto, nuint length, nint status);
 
     [DllImport(Library)] public static extern nint TF_OperationName(nint operation);
@@ -111,6 +107,10 @@ internal static unsafe class Native
     [DllImport(Library)] public static extern Port TF_OperationInput(Port input);
     [DllImport(Library)] public static extern int TF_OperationNumControlInputs(nint operation);
     [DllImport(Library)] public static extern int TF_OperationGetControlInputs(nint operation, [Out] nint[] inputs, int count);
+    [DllImport(Library)] public static extern int TF_OperationNumControlOutputs(nint operation);
+    [DllImport(Library)] public static extern int TF_OperationGetControlOutputs(nint operation, [Out] nint[] outputs, int count);
+    [DllImport(Library)] public static extern int TF_OperationOutputNumConsumers(Port output);
+    [DllImport(Library)] public static extern int TF_OperationOutputConsumers(Port output, [Out] Port[] consumers, int count);
     [DllImport(Library)] public static extern DataType TF_OperationOutputType(Port output);
     [DllImport(Library)] public static extern int TF_OperationOutputListLength(nint operation, [MarshalAs(Utf8)] string name, nint status);
     [DllImport(Library)] public static extern void TF_OperationToNodeDef(nint operation, NativeBuffer* nodeDef, nint status);
@@ -126,6 +126,13 @@ internal static unsafe class Native
     [DllImport(Library)] public static extern void TF_GraphCopyFunction(nint graph, nint function, nint gradient, nint status);
     [DllImport(Library)] public static extern int TF_GraphNumFunctions(nint graph);
     [DllImport(Library)] public static extern int TF_GraphGetFunctions(nint graph, [Out] nint[] functions, int count, nint status);
+
+    [DllImport(Library)] public static extern nint TF_SessionListDevices(nint session, nint status);
+    [DllImport(Library)] public static extern void TF_DeleteDeviceList(nint devices);
+    [DllImport(Library)] public static extern int TF_DeviceListCount(nint devices);
+    [DllImport(Library)] public static extern nint TF_DeviceListName(nint devices, int index, nint status);
+    [DllImport(Library)] public static extern nint TF_DeviceListType(nint devices, int index, nint status);
+    [DllImport(Library)] public static extern long TF_DeviceListMemoryBytes(nint devices, int index, nint status);
 
     [DllImport(Library)] public static extern nint TF_NewSessionOptions();
     [DllImport(Library)] public static extern void TF_DeleteSessionOptions(nint options);

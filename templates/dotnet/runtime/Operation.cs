@@ -1,7 +1,7 @@
 namespace OpDoc.TensorFlow;
 
 /// <summary>A node of a graph. Where an <see cref="Output"/> is expected, it stands for its first output.</summary>
-public sealed unsafe class Operation : IEquatable<Operation>
+public sealed unsafe partial class Operation : IEquatable<Operation>
 {
     internal Operation(GraphBase graph, nint pointer) => (Graph, Pointer) = (graph, pointer);
 
@@ -35,6 +35,30 @@ public sealed unsafe class Operation : IEquatable<Operation>
         return Array.ConvertAll(inputs, input => new Operation(Graph, input));
     });
 
+    /// <summary>The operations that wait for it.</summary>
+    public Operation[] ControlOutputs => Read(operation =>
+    {
+        lock (Graph.Naming)
+        {
+            var outputs = new nint[Native.TF_OperationNumControlOutputs(operation)];
+            Native.TF_OperationGetControlOutputs(operation, outputs, outputs.Length);
+            return Array.ConvertAll(outputs, output => new Operation(Graph, output));
+        }
+    });
+
+    /// <summary>Its attrs by name, those left at their defaults too, each in the type that the op's method takes.</summary>
+    public IReadOnlyDictionary<string, object> Attrs
+    {
+        get
+        {
+            Dictionary<string, OpDefinition.Attr> declared = Definition.Attrs;
+            return new ProtoReader(ToNodeDef()).Map(5, value => value)
+                .ToDictionary(attr => attr.Key, attr => AttrValue.Read(attr.Value, declared.GetValueOrDefault(attr.Key)?.Type));
+        }
+    }
+
+    OpDefinition Definition => OpDefinition.Find(OpType) ?? OpDefinition.Read(Graph, OpType);
+
     internal nint Pointer { get; }
 
     /// <summary>The output at a position in <see cref="Outputs"/>.</summary>
@@ -57,7 +81,7 @@ public sealed unsafe class Operation : IEquatable<Operation>
     {
         ArgumentNullException.ThrowIfNull(name);
         using Lease graph = Graph.Lease();
-        string[] names = Graph.OutputNames(OpType);
+        IEnumerable<string> names = Definition.Outputs.Select(output => output.Name);
         int start = 0;
         foreach (string candidate in names)
         {
@@ -101,7 +125,7 @@ public sealed unsafe class Operation : IEquatable<Operation>
 }
 
 /// <summary>One tensor that an operation will produce.</summary>
-public sealed record Output
+public sealed partial record Output
 {
     /// <summary>TensorFlow numbers the reference to a type this far above the type.</summary>
     const int ReferenceOffset = 100;
@@ -138,6 +162,22 @@ public sealed record Output
             return shape;
         }
     }
+
+    /// <summary>The operations that read it, each with the position in its <see cref="Operation.Inputs"/>.</summary>
+    public (Operation Operation, int Index)[] Consumers => Operation.Read(operation =>
+    {
+        (GraphBase graph, var port) = (Operation.Graph, new Port(operation, Index));
+        lock (graph.Naming)
+        {
+            var consumers = new Port[Native.TF_OperationOutputNumConsumers(port)];
+            Native.TF_OperationOutputConsumers(port, consumers, consumers.Length);
+            return Array.ConvertAll(consumers, consumer => (new Operation(graph, consumer.Operation), consumer.Index));
+        }
+    });
+
+    /// <summary>A slice, which adds a <c>StridedSlice</c> to the graph.</summary>
+    /// <param name="subscripts">An index or a range for each of the leading dimensions.</param>
+    public Output this[params Subscript[] subscripts] => Subscript.Slice(this, subscripts);
 
     /// <summary>Its name, as in <c>Split:1</c>.</summary>
     public override string ToString() => $"{Operation.Name}:{Index}";

@@ -10,11 +10,7 @@ public sealed unsafe class SavedModel : IDisposable
     SavedModel(Session session, byte[] metaGraphDef, GraphBase? ownGraph)
     {
         (Session, MetaGraphDef, this.ownGraph) = (session, metaGraphDef, ownGraph);
-        Signatures = new ProtoReader(metaGraphDef).Map(5, signature => new Signature(Tensors(signature, 1), Tensors(signature, 2)));
-
-        // Sparse and composite tensors, and the initialiser's entry, name no single output.
-        Dictionary<string, Output> Tensors(ProtoReader signature, int field) => signature.Map(field, info => info.Text(1))
-            .Where(entry => entry.Value.Contains(':')).ToDictionary(entry => entry.Key, entry => Graph.GetOutput(entry.Value));
+        Signatures = SignatureDefs.Read(metaGraphDef, Graph);
     }
 
     /// <summary>The model's graph.</summary>
@@ -57,12 +53,26 @@ public sealed unsafe class SavedModel : IDisposable
     /// <param name="inputs">A tensor for each of the signature's inputs, by name.</param>
     /// <param name="signature">A key of <see cref="Signatures"/>.</param>
     /// <returns>Its outputs by name.</returns>
+    /// <exception cref="ArgumentException">An input is missing, or has the wrong type or shape.</exception>
     public Dictionary<string, Tensor> Run(IReadOnlyDictionary<string, Tensor> inputs, string signature = "serving_default")
     {
         ArgumentNullException.ThrowIfNull(inputs);
         Signature called = Find(Signatures, signature, "signature");
+        string Describe(string name) => $"The input '{name}' of signature '{signature}'";
+        foreach ((string name, Tensor value) in inputs)
+        {
+            Output input = Find(called.Inputs, name, "input");
+            if (value is null) throw new ArgumentNullException(nameof(inputs), $"{Describe(name)} is null.");
+            if (value.Type != input.OutputType || !TensorShape.Fits(value.Shape, input.Shape))
+                throw new ArgumentException(
+                    $"{Describe(name)} takes {input.OutputType} {(input.Shape is { } shape ? TensorShape.Format(shape) : "of any shape")}, " +
+                    $"but was given {value.Type} {TensorShape.Format(value.Shape)}.", nameof(inputs));
+        }
+        foreach ((string name, Output input) in called.Inputs)
+            if (!inputs.ContainsKey(name) && input.Operation.OpType is "Placeholder" or "PlaceholderV2")
+                throw new ArgumentException($"{Describe(name)} is missing.", nameof(inputs));
         Tensor[] results = Session.Run(
-            [.. inputs.Keys.Select(name => Find(called.Inputs, name, "input"))], [.. inputs.Values], [.. called.Outputs.Values]);
+            [.. inputs.Keys.Select(name => called.Inputs[name])], [.. inputs.Values], [.. called.Outputs.Values]);
         return called.Outputs.Keys.Zip(results).ToDictionary();
     }
 
@@ -78,6 +88,10 @@ public sealed unsafe class SavedModel : IDisposable
         : throw new KeyNotFoundException($"The model has no {kind} '{name}'. It has: {string.Join(", ", known.Keys.Order())}.");
 
     /// <summary>An entry point of a model.</summary>
+    /// <remarks>
+    /// A composite tensor is there by its parts: <c>y.indices</c>, <c>y.values</c> and <c>y.dense_shape</c> if it is sparse,
+    /// <c>y.flat_values</c> and <c>y.row_splits</c> if it is ragged.
+    /// </remarks>
     /// <param name="Inputs">What to feed, by name.</param>
     /// <param name="Outputs">What to fetch, by name.</param>
     public sealed record Signature(IReadOnlyDictionary<string, Output> Inputs, IReadOnlyDictionary<string, Output> Outputs);

@@ -5,6 +5,8 @@ namespace OpDoc.TensorFlow;
 public sealed unsafe class Session : IDisposable
 {
     readonly Handle handle;
+    readonly Stragglers stragglers = new();
+    readonly Retention retention;
     int closed;
 
     /// <summary>A session with TensorFlow's default options.</summary>
@@ -16,15 +18,22 @@ public sealed unsafe class Session : IDisposable
     internal Session(GraphBase graph, SessionOptions? options, Func<nint, nint, nint, nint> create)
     {
         ArgumentNullException.ThrowIfNull(graph);
-        Graph = graph;
+        (Graph, retention) = (graph, new Retention(graph));
         using Lease lease = graph.Lease();
         using Handle native = (options ?? new SessionOptions()).ToNative();
-        handle = new Handle(create(lease.Pointer, native.DangerousGetHandle(), Status.Pointer), nameof(Session), Delete);
+        handle = new Handle(create(lease.Pointer, native.DangerousGetHandle(), Status.Pointer), nameof(Session), stragglers.AfterThem(Delete));
         Status.Check();
     }
 
     /// <summary>The graph that it runs.</summary>
     public GraphBase Graph { get; }
+
+    /// <summary>The devices that it can run on.</summary>
+    public DeviceInfo[] ListDevices()
+    {
+        using Lease session = handle.Lease();
+        return DeviceInfo.Take(Native.TF_SessionListDevices(session.Pointer, Status.Pointer));
+    }
 
     /// <summary>Computes outputs that need no feed.</summary>
     /// <returns>A tensor for each output.</returns>
@@ -39,7 +48,7 @@ public sealed unsafe class Session : IDisposable
 
     /// <summary>Runs as much of the graph as the outputs and targets need. A null array is an empty one.</summary>
     /// <param name="inputs">The outputs to feed, usually of placeholders.</param>
-    /// <param name="inputValues">A tensor for each input. It is not copied.</param>
+    /// <param name="inputValues">A tensor for each input.</param>
     /// <param name="outputs">The outputs to fetch.</param>
     /// <param name="targetOperations">Operations to run for their effects.</param>
     /// <returns>A tensor for each output.</returns>
@@ -54,18 +63,21 @@ public sealed unsafe class Session : IDisposable
             throw new ArgumentException($"There are {feeds.Length} inputs but {inputValues.Length} values.", nameof(inputValues));
 
         using Lease session = handle.Lease(), graph = Graph.Lease();
+        using var standIns = new Disposables();
+        inputValues = ReadyToFeed(inputs, inputValues, outputs, targetOperations, standIns);
         using var values = new TensorLeases(inputValues, nameof(inputValues));
         var results = new nint[fetches.Length];
         fixed (nint* fed = values.Pointers)
             Native.TF_SessionRun(
                 session.Pointer, runOptions: 0, feeds, fed, feeds.Length, fetches, results, fetches.Length,
                 targets, targets.Length, runMetadata: 0, Status.Pointer);
-        if (Status.Take() is not { } error) return Array.ConvertAll(results, Tensor.Fetched);
+        if (Status.Take() is not { } error) return Array.ConvertAll(results, result => Tensor.Fetched(result, inputValues, handle));
+        stragglers.NoteFailure();
         foreach (nint partial in results) Native.TF_DeleteTensor(partial);
         throw error;
     }
 
-    /// <summary>Cancels the runs in progress, and frees the session once they have returned.</summary>
+    /// <summary>Cancels the runs in progress, and frees the session once they have returned and no variant or resource that it gave is left.</summary>
     public void Dispose()
     {
         if (Interlocked.Exchange(ref closed, 1) == 1) return;
@@ -73,6 +85,21 @@ public sealed unsafe class Session : IDisposable
         handle.Dispose();
         Native.TF_CloseSession(session.Pointer, Status.Pointer);
         Status.Take();
+    }
+
+    /// <summary>The values, with a stand-in for each resource, and for each whose memory the run must not be left with.</summary>
+    Tensor[] ReadyToFeed(Output[]? inputs, Tensor[] inputValues, Output[]? outputs, Operation[]? targets, Disposables standIns)
+    {
+        Tensor[] values = Check.Items(inputValues, nameof(inputValues), value => value);
+        for (int i = 0; i < values.Length; i++)
+        {
+            Tensor value = values[i];
+            if (value.Type == DataType.Resource) values[i] = HandleFeeder.StandIn(this, inputs![i], value, standIns);
+            else if ((value.IsWritable || (Graph.MayWriteToFeeds && value.Type != DataType.Variant))
+                && retention.MayKeep(inputs![i], (outputs ?? []).Select(output => output.Operation).Concat(targets ?? [])))
+                values[i] = standIns.Add(value.Copy());
+        }
+        return values;
     }
 
     static void Delete(nint session)
@@ -112,7 +139,8 @@ public sealed class SessionOptions
     /// <summary>How long a run may block before it fails with <see cref="StatusCode.DeadlineExceeded"/>.</summary>
     public TimeSpan? Timeout { get; set; }
 
-    internal Handle ToNative()
+    /// <summary>The serialized ConfigProto.</summary>
+    internal byte[] ToConfig()
     {
         var overrides = new ProtoWriter();
         if (IntraOpThreads is { } intra) overrides.Number(2, intra);
@@ -126,8 +154,12 @@ public sealed class SessionOptions
                 .Message(3, new ProtoWriter().Number(3, optimize ? 0 : -1))
                 .Message(10, new ProtoWriter().Number(19, optimize ? 0 : 1)));
         }
-        byte[] config = [.. Config ?? [], .. overrides.ToArray()];
+        return [.. Config ?? [], .. overrides.ToArray()];
+    }
 
+    internal Handle ToNative()
+    {
+        byte[] config = ToConfig();
         var options = new Handle(Native.TF_NewSessionOptions(), nameof(SessionOptions), Native.TF_DeleteSessionOptions);
         Native.TF_SetTarget(options.DangerousGetHandle(), Check.Name(Target ?? "", nameof(Target)));
         Native.TF_SetConfig(options.DangerousGetHandle(), config, (nuint)config.Length, Status.Pointer);

@@ -17,8 +17,8 @@ public sealed unsafe partial class Tensor
     {
         get
         {
-            using Lease lease = Lease();
-            return Native.TF_TensorType(lease.Pointer);
+            ObjectDisposedException.ThrowIf(disposed, this);
+            return type;
         }
     }
 
@@ -27,6 +27,7 @@ public sealed unsafe partial class Tensor
     {
         get
         {
+            if (memory is null && eagerHandle is not null) return EagerShape();
             using Lease lease = Lease();
             var shape = new long[Native.TF_NumDims(lease.Pointer)];
             for (int i = 0; i < shape.Length; i++) shape[i] = Native.TF_Dim(lease.Pointer, i);
@@ -36,6 +37,9 @@ public sealed unsafe partial class Tensor
 
     /// <summary><see cref="Shape"/> as 32-bit sizes.</summary>
     public int[] Dim => Array.ConvertAll(Shape, size => checked((int)size));
+
+    /// <summary>The number of dimensions.</summary>
+    public int Rank => Shape.Length;
 
     /// <summary>The number of elements.</summary>
     public long Length => TensorShape.Count(Shape);
@@ -49,7 +53,6 @@ public sealed unsafe partial class Tensor
     public T[] Flat<T>()
     {
         using Lease lease = Lease();
-        DataType type = Native.TF_TensorType(lease.Pointer);
         if (Converted(lease, type, typeof(T)) is { } converted) return (T[])converted;
         RequireStorage<T>(type);
         Span<T> data = Data<T>(lease);
@@ -63,36 +66,15 @@ public sealed unsafe partial class Tensor
     public T Scalar<T>() =>
         Length == 1 ? Flat<T>()[0] : throw new InvalidOperationException($"The tensor has {Length} elements, not one.");
 
-    /// <summary>The elements in place, never copied.</summary>
-    /// <remarks>
-    /// The collector cannot see a span, so from now on only <see cref="Dispose"/> frees this tensor. Do not use the
-    /// span after that.
-    /// </remarks>
-    /// <typeparam name="T">The type that holds the elements, or <see cref="byte"/> for their raw bytes.</typeparam>
-    public ReadOnlySpan<T> AsReadOnlySpan<T>() where T : unmanaged => View<T>();
-
-    /// <summary>The elements in place, to read or write.</summary>
-    /// <remarks>
-    /// A fetched tensor whose memory a constant, variable or feed also holds is first given memory of its own.
-    /// The collector cannot see a span, so from now on only <see cref="Dispose"/> frees this tensor. Do not use the
-    /// span after that.
-    /// </remarks>
-    /// <typeparam name="T">The type that holds the elements, or <see cref="byte"/> for their raw bytes.</typeparam>
-    public Span<T> AsSpan<T>() where T : unmanaged
-    {
-        if (fetched) Unshare();
-        return View<T>();
-    }
-
     /// <summary>The values in nested brackets, as in <c>[[1, 2], [3, 4]]</c>; only the type and shape if there are many.</summary>
     public override string ToString()
     {
-        if (handle.IsClosed) return "disposed Tensor";
-        (DataType type, long[] shape) = (Type, Shape);
+        if (disposed) return "disposed Tensor";
+        long[] shape = Shape;
         bool many = shape.Aggregate(1L, (count, size) => count * Math.Max(size, 1)) > MostElementsPrinted;
-        if (many || type is DataType.Resource or DataType.Variant) return $"{type} {TensorShape.Format(shape)}";
+        if (many || IsOpaque(type)) return $"{type} {TensorShape.Format(shape)}";
         var text = new StringBuilder();
-        Print(text, shape, Printable(type).GetEnumerator());
+        Print(text, shape, Printable().GetEnumerator());
         return text.ToString();
     }
 
@@ -109,7 +91,7 @@ public sealed unsafe partial class Tensor
         text.Append(']');
     }
 
-    Array Printable(DataType type)
+    Array Printable()
     {
         if (type == DataType.String) return Array.ConvertAll(Flat<string>(), value => $"\"{value}\"");
         if (type == DataType.Complex64) return Flat<Complex>();
@@ -119,7 +101,7 @@ public sealed unsafe partial class Tensor
         if (Converted(lease, type, storage) is { } converted) return converted;
         var values = Array.CreateInstance(storage, Length);
         fixed (byte* target = &MemoryMarshal.GetArrayDataReference(values))
-            NativeMemory.Copy(Native.TF_TensorData(lease.Pointer), target, (nuint)(values.Length * size));
+            NativeMemory.Copy(Bytes(lease.Pointer), target, (nuint)(values.Length * size));
         return values;
     }
 
@@ -152,45 +134,18 @@ public sealed unsafe partial class Tensor
     static byte[][] Strings(Lease lease)
     {
         var strings = new byte[Native.TF_TensorElementCount(lease.Pointer)][];
-        byte* text = Native.TF_TensorData(lease.Pointer);
+        byte* text = Bytes(lease.Pointer);
         for (int i = 0; i < strings.Length; i++, text += StringSize)
             strings[i] = new Span<byte>(Native.TF_StringGetDataPointer(text), checked((int)Native.TF_StringGetSize(text))).ToArray();
         return strings;
     }
 
     static Span<T> Data<T>(Lease lease) =>
-        new(Native.TF_TensorData(lease.Pointer), checked((int)Native.TF_TensorElementCount(lease.Pointer)));
+        new(Bytes(lease.Pointer), checked((int)Native.TF_TensorElementCount(lease.Pointer)));
 
     static void RequireStorage<T>(DataType type)
     {
         Type storage = Elements.Storage(type).Type;
         if (storage != typeof(T)) throw new InvalidCastException($"A {type} tensor holds {storage.Name}, not {typeof(T).Name}.");
-    }
-
-    Span<T> View<T>() where T : unmanaged
-    {
-        using Lease lease = Lease();
-        DataType type = Native.TF_TensorType(lease.Pointer);
-        if (typeof(T) != typeof(byte)) RequireStorage<T>(type);
-        long bytes = Native.TF_TensorElementCount(lease.Pointer) * Elements.Storage(type).Size;
-        var span = new Span<T>(Native.TF_TensorData(lease.Pointer), checked((int)(bytes / sizeof(T))));
-        GC.SuppressFinalize(handle);
-        return span;
-    }
-
-    void Unshare()
-    {
-        lock (handle)
-        {
-            using Lease lease = Lease();
-            if (fetched && Length > 0 && Native.TF_TensorMaybeMove(lease.Pointer) == 0)
-            {
-                Handle own = Allocate(Type, Shape);
-                nint copy = own.DangerousGetHandle();
-                NativeMemory.Copy(Native.TF_TensorData(lease.Pointer), Native.TF_TensorData(copy), Native.TF_TensorByteSize(copy));
-                (shared, handle) = (handle, own);
-            }
-            fetched = false;
-        }
     }
 }

@@ -3,27 +3,26 @@ using System.Runtime.InteropServices;
 
 namespace OpDoc.TensorFlow;
 
-/// <summary>An array of any rank in TensorFlow's memory: what a session is fed, and what it returns.</summary>
+/// <summary>An array of any rank in TensorFlow's memory: what an eager op or a session takes, and what it returns.</summary>
 /// <example>
 /// <code>
 /// new Tensor(2)                                    // an Int32 scalar
 /// new Tensor(new float[,] { { 1, 2 }, { 3, 4 } })  // a Float matrix
 /// new Tensor(new[] { 0.5, 1.5 }, DataType.Half)    // converted
 /// new Tensor(new[] { 1, 2, 3, 4 }, [2, 1, 2])      // reshaped
+/// new Tensor(jpegBytes, DataType.String)           // one string
 /// </code>
 /// </example>
 public sealed unsafe partial class Tensor : IDisposable
 {
-    /// <summary>Below this size the collector need not hear of a tensor's memory.</summary>
-    const long PressureThreshold = 4096;
+    readonly DataType type;
 
-    Handle handle;
+    // It starts with one of these three. Each of the first two is made when it is first needed, under a lock on `this`.
+    volatile TensorMemory? memory;
+    volatile TensorMemory? eagerHandle;
+    volatile Literal? literal;
 
-    /// <summary>The handle that <see cref="AsSpan"/> replaced, which an earlier span may still point into.</summary>
-    Handle? shared;
-
-    /// <summary>Whether a session returned it, so that a constant, variable or feed may hold the same memory.</summary>
-    bool fetched;
+    volatile bool disposed;
 
     /// <summary>A scalar of type <see cref="DataType.Float"/>.</summary>
     public Tensor(float value) : this(new[] { value }, []) { }
@@ -76,47 +75,46 @@ public sealed unsafe partial class Tensor : IDisposable
     /// <summary>A scalar, converted from a real number to another type.</summary>
     public Tensor(double value, DataType type) : this(new[] { value }, type, []) { }
 
-    /// <summary>A copy of an array of any rank, with the array's own type and shape.</summary>
+    /// <summary>A copy of an array of any rank, or of an array of equal arrays, with its own type and shape.</summary>
     /// <param name="values">Numbers, booleans or strings. An element that is itself a byte array is one string.</param>
-    public Tensor(Array values) : this(values, ShapeOf(values)) { }
+    public Tensor(Array values) : this(NestedArrays.Flatten(values, null), null, null) { }
 
     /// <summary>A copy of an array, converted to another type.</summary>
-    /// <param name="values">An array of any rank.</param>
+    /// <param name="values">An array of any rank. As a <see cref="DataType.String"/>, an array of bytes is one string.</param>
     /// <param name="type">A float type rounds to the nearest value; an integer type refuses what it cannot hold.</param>
-    public Tensor(Array values, DataType type) : this(values, type, ShapeOf(values)) { }
+    public Tensor(Array values, DataType type) : this(NestedArrays.Flatten(values, type), type, null) { }
 
     /// <summary>A copy of an array, in another shape.</summary>
     /// <param name="values">The elements, in row-major order.</param>
     /// <param name="shape">A shape with that many elements.</param>
-    public Tensor(Array values, long[] shape) : this(values, TypeOf(values), shape) { }
+    public Tensor(Array values, long[] shape)
+        : this(NestedArrays.Flatten(values, null), null, shape ?? throw new ArgumentNullException(nameof(shape))) { }
 
     /// <summary>A copy of an array, converted to another type and in another shape.</summary>
     /// <param name="values">The elements, in row-major order.</param>
     /// <param name="type">A float type rounds to the nearest value; an integer type refuses what it cannot hold.</param>
     /// <param name="shape">A shape with that many elements.</param>
     public Tensor(Array values, DataType type, long[] shape)
-    {
-        ArgumentNullException.ThrowIfNull(values);
-        shape = Holding(values.LongLength, shape);
-        handle = type == DataType.String ? AllocateStrings(EncodeStrings(values), shape) : Allocate(type, shape);
-        if (type == DataType.String) return;
-        using Lease lease = Lease();
-        Elements.Write(values, type, Native.TF_TensorData(lease.Pointer));
-    }
+        : this(NestedArrays.Flatten(values, type), type, shape ?? throw new ArgumentNullException(nameof(shape))) { }
+
+    Tensor(NestedArrays given, DataType? wanted, long[]? shape)
+        : this(FromValues(given.Values, wanted ?? Elements.TypeOf(given.Values.GetType().GetElementType()!), shape ?? given.Shape)) { }
 
     /// <summary>Zeros, or empty strings. Fill it in place through <see cref="AsSpan"/>.</summary>
     /// <param name="type">The type of the elements.</param>
     /// <param name="shape">The size of each dimension.</param>
-    public Tensor(DataType type, long[] shape)
+    public Tensor(DataType type, long[] shape) : this(Zeros(type, TensorShape.Checked(shape, smallest: 0, nameof(shape)))) { }
+
+    Tensor(TensorMemory memory) : this(Native.TF_TensorType(memory.DangerousGetHandle()), memory, null, null) { }
+
+    Tensor(DataType type, TensorMemory? memory, TensorMemory? eagerHandle, Literal? literal)
     {
-        shape = TensorShape.Checked(shape, smallest: 0, nameof(shape));
-        handle = type == DataType.String ? AllocateStrings([], shape) : Allocate(type, shape);
-        if (type == DataType.String) return;
-        using Lease lease = Lease();
-        NativeMemory.Clear(Native.TF_TensorData(lease.Pointer), Native.TF_TensorByteSize(lease.Pointer));
+        (this.type, this.memory, this.eagerHandle, this.literal) = (type, memory, eagerHandle, literal);
+        TensorScope.Adopt(this);
     }
 
-    Tensor(Handle handle) => this.handle = handle;
+    /// <summary>The scope that will dispose it, if any.</summary>
+    internal TensorScope? Scope { get; set; }
 
     /// <summary>A copy of a span.</summary>
     /// <param name="values">The elements, in row-major order.</param>
@@ -132,27 +130,72 @@ public sealed unsafe partial class Tensor : IDisposable
     /// <summary>Frees the memory, as soon as no run is using it.</summary>
     public void Dispose()
     {
-        handle.Dispose();
-        shared?.Dispose();
+        lock (this)
+        {
+            disposed = true;
+            eagerHandle?.Dispose();
+            memory?.Dispose();
+            superseded?.Dispose();
+            (literal, readOnlyCopy) = (null, null);
+        }
     }
 
-    internal static Tensor Fetched(nint pointer) => new(Own(pointer)) { fetched = true };
+    /// <summary>Leases its TF_Tensor.</summary>
+    internal Lease Lease() => (memory ?? MakeMemory()).Lease();
 
-    internal Lease Lease() => handle.Lease();
+    /// <summary>The tensor that a TensorProto describes.</summary>
+    internal static Tensor FromProto(ReadOnlySpan<byte> proto) => new(Parse(proto));
 
-    static DataType TypeOf(Array values)
+    /// <summary>The tensor as a TensorProto. Setting a tensor attr is the C API's only way to make one.</summary>
+    internal ProtoReader ToProto()
     {
-        ArgumentNullException.ThrowIfNull(values);
-        return Elements.TypeOf(values.GetType().GetElementType()!);
+        using var scratch = new GraphBase();
+        byte[] node = scratch.NewOperation("NoOp").SetAttrTensor("_value", this).FinishOperation().ToNodeDef();
+        return new ProtoReader(node).Map(5, value => value.Message((int)AttrKind.Tensor))["_value"];
     }
 
-    static long[] ShapeOf(Array values)
+    /// <summary>A resource as a session wants it fed: its bytes are a ResourceHandleProto. It is good for nothing else.</summary>
+    internal static Tensor SerializedHandle(ReadOnlySpan<byte> proto)
     {
-        ArgumentNullException.ThrowIfNull(values);
-        var shape = new long[values.Rank];
-        for (int i = 0; i < shape.Length; i++) shape[i] = values.GetLongLength(i);
-        return shape;
+        nint pointer = Native.TF_AllocateTensor(DataType.Resource, [], 0, (nuint)proto.Length);
+        proto.CopyTo(new Span<byte>(Native.TF_TensorData(pointer), proto.Length));
+        return new Tensor(new TensorMemory(pointer, proto.Length, Native.TF_DeleteTensor));
     }
+
+    internal static bool IsOpaque(DataType type) => type is DataType.Resource or DataType.Variant;
+
+    TensorMemory MakeMemory()
+    {
+        lock (this)
+        {
+            ObjectDisposedException.ThrowIf(disposed, this);
+            return memory ??= literal is { } given ? FromValues(given.Values, type, given.Shape) : Resolve();
+        }
+    }
+
+    static TensorMemory FromValues(Array values, DataType type, long[] shape)
+    {
+        shape = Holding(values.LongLength, shape);
+        if (type == DataType.String) return AllocateStrings(EncodeStrings(values), shape);
+        TensorMemory memory = Allocate(type, shape);
+        using Lease lease = memory.Lease();
+        Elements.Write(values, type, Bytes(lease.Pointer));
+        return memory;
+    }
+
+    static TensorMemory Zeros(DataType type, long[] shape)
+    {
+        if (type == DataType.String) return AllocateStrings([], shape);
+        TensorMemory memory = Allocate(type, shape);
+        using Lease lease = memory.Lease();
+        NativeMemory.Clear(Bytes(lease.Pointer), (nuint)ByteSize(lease.Pointer));
+        return memory;
+    }
+
+    // An empty tensor may have no buffer, and the C API follows the null pointer.
+    static byte* Bytes(nint tensor) => Native.TF_TensorElementCount(tensor) == 0 ? null : Native.TF_TensorData(tensor);
+
+    static long ByteSize(nint tensor) => Native.TF_TensorElementCount(tensor) == 0 ? 0 : (long)Native.TF_TensorByteSize(tensor);
 
     static long[] Holding(long count, long[] shape)
     {
@@ -162,17 +205,24 @@ public sealed unsafe partial class Tensor : IDisposable
             : throw new ArgumentException($"{count} values do not fill the shape {TensorShape.Format(shape)}.", nameof(shape));
     }
 
-    static Handle Own(nint pointer)
+    static TensorMemory Own(nint pointer) => new(pointer, Footprint(pointer), Native.TF_DeleteTensor);
+
+    /// <summary>The memory that a TF_Tensor holds, with the text of its strings.</summary>
+    static long Footprint(nint tensor)
     {
-        long bytes = (long)Native.TF_TensorByteSize(pointer);
-        return bytes < PressureThreshold ? new Handle(pointer, nameof(Tensor), Native.TF_DeleteTensor) : new LargeHandle(pointer, bytes);
+        DataType type = Native.TF_TensorType(tensor);
+        if (IsOpaque(type)) return TensorMemory.OpaqueBytes;
+        long bytes = ByteSize(tensor);
+        if (type != DataType.String) return bytes;
+        for (byte* text = Bytes(tensor), end = text + bytes; text < end; text += StringSize) bytes += (long)Native.TF_StringGetSize(text);
+        return bytes;
     }
 
-    static Handle Allocate(DataType type, long[] shape)
+    static TensorMemory Allocate(DataType type, long[] shape)
     {
         long bytes = checked(TensorShape.Count(shape) * Elements.Storage(type).Size);
         nint pointer = Native.TF_AllocateTensor(type, shape, shape.Length, (nuint)bytes);
-        if (pointer != 0 && (bytes == 0 || Native.TF_TensorData(pointer) != null)) return Own(pointer);
+        if (pointer != 0 && (bytes == 0 || Native.TF_TensorData(pointer) != null)) return new(pointer, bytes, Native.TF_DeleteTensor);
         Native.TF_DeleteTensor(pointer);
         throw new InsufficientMemoryException($"TensorFlow could not allocate {bytes} bytes.");
     }
@@ -186,33 +236,19 @@ public sealed unsafe partial class Tensor : IDisposable
     });
 
     // Strings go through a TensorProto so that TensorFlow owns them: a queue or variable may keep them after Dispose.
-    static Handle AllocateStrings(IEnumerable<byte[]> strings, long[] shape)
+    static TensorMemory AllocateStrings(IEnumerable<byte[]> strings, long[] shape) =>
+        Parse(new ProtoWriter().Number(1, (long)DataType.String).Bytes(2, TensorShape.ToProto(shape)).Repeated(8, strings).ToArray());
+
+    static TensorMemory Parse(ReadOnlySpan<byte> proto)
     {
-        byte[] proto = new ProtoWriter()
-            .Number(1, (long)DataType.String).Bytes(2, TensorShape.ToProto(shape)).Repeated(8, strings).ToArray();
         nint pointer = Native.TF_AllocateTensor(DataType.Uint8, [0], 1, 0);
         fixed (byte* data = proto)
         {
             var buffer = new NativeBuffer(data, proto.Length);
             Native.TF_TensorFromProto(&buffer, pointer, Status.Pointer);
         }
-        var handle = new LargeHandle(pointer, proto.Length);
-        Status.Check();
-        return handle;
-    }
-
-    /// <summary>Tells the collector what a small managed object keeps alive, so that it is collected in time.</summary>
-    sealed class LargeHandle : Handle
-    {
-        readonly long bytes;
-
-        public LargeHandle(nint pointer, long bytes) : base(pointer, nameof(Tensor), Native.TF_DeleteTensor) =>
-            GC.AddMemoryPressure(this.bytes = bytes);
-
-        protected override bool ReleaseHandle()
-        {
-            GC.RemoveMemoryPressure(bytes);
-            return base.ReleaseHandle();
-        }
+        if (Status.Take() is not { } error) return Own(pointer);
+        Native.TF_DeleteTensor(pointer);
+        throw error;
     }
 }

@@ -16,6 +16,7 @@ public static class TensorFlowLibrary
     {
         nint library = Native.TF_LoadLibrary(File.Exists(Check.Name(path)) ? Path.GetFullPath(path) : path, Status.Pointer);
         if (Status.Take() is { } error) throw new TensorFlowException(error.Code, $"The op library '{path}' did not load: {error.Message}");
+        foreach (ProtoReader op in new ProtoReader(Native.TF_GetOpList(library).ToArray()).Messages(1)) SharedNames.NoteCustomOp(new OpDefinition(op));
         Native.TF_DeleteLibraryHandle(library);
     }
 
@@ -29,9 +30,24 @@ public static class TensorFlowLibrary
     public static OperationDescription NewCustomOperation(GraphBase graph, string[] libraries, string opType, string? opName)
     {
         ArgumentNullException.ThrowIfNull(graph);
+        LoadFor(opType, libraries);
+        return graph.NewOperation(opType, opName);
+    }
+
+    /// <summary>Starts an eager call of a custom op, after loading its library as for a graph.</summary>
+    /// <param name="libraries">The file names of the libraries that register the op and its kernels.</param>
+    /// <param name="opType">The op's registered name.</param>
+    /// <exception cref="TensorFlowException">The op is not registered, and its library was not found.</exception>
+    public static EagerOperation NewCustomOperation(string[] libraries, string opType)
+    {
+        LoadFor(opType, libraries);
+        return Eager.NewOperation(opType);
+    }
+
+    static void LoadFor(string opType, string[] libraries)
+    {
         ArgumentNullException.ThrowIfNull(libraries);
-        OperationDescription description = graph.NewOperation(opType, opName);
-        if (IsRegistered(graph, opType)) return description;
+        if (OpDefinition.Find(Check.Name(opType)) is not null) return;
         string[] folders = [.. (Environment.GetEnvironmentVariable(SearchVariable) ?? "").Split(Path.PathSeparator, StringSplitOptions.RemoveEmptyEntries), AppContext.BaseDirectory];
         string Find(string library) => folders.Select(folder => Path.Combine(folder, library)).FirstOrDefault(File.Exists)
             ?? throw new TensorFlowException(
@@ -39,19 +55,5 @@ public static class TensorFlowLibrary
                 $"The op {opType} comes from {library}, which is not loaded. Put it beside the program, add its folder " +
                 $"to {SearchVariable}, or call {nameof(TensorFlowLibrary)}.{nameof(LoadOps)} with its path.");
         Array.ForEach(Array.ConvertAll(libraries, Find), LoadOps);
-        return description;
-    }
-
-    static bool IsRegistered(GraphBase graph, string opType)
-    {
-        try
-        {
-            graph.OutputNames(opType);
-            return true;
-        }
-        catch (TensorFlowException error) when (error.Code == StatusCode.NotFound)
-        {
-            return false;
-        }
     }
 }

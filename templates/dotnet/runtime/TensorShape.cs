@@ -40,6 +40,12 @@ public static class TensorShape
 
     internal static string Format(long[] shape) => $"[{string.Join(", ", shape)}]";
 
+    /// <summary>Whether a shape fits one in which the rank, or some sizes, may be unknown.</summary>
+    internal static bool Fits(long[] shape, long[]? partial) =>
+        partial is null || (partial.Length == shape.Length && partial.Zip(shape).All(sizes => sizes.First < 0 || sizes.First == sizes.Second));
+
+    internal static long[] FromProto(ProtoReader proto) => proto.Number(3) != 0 ? Unknown : [.. proto.Messages(2).Select(size => size.Number(1))];
+
     /// <summary>A TensorShapeProto.</summary>
     internal static byte[] ToProto(long[]? shape) => shape is null
         ? new ProtoWriter().Number(3, 1).ToArray()

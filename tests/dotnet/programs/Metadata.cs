@@ -6,7 +6,8 @@ using System.Text.Json;
 using System.Text.Json.Serialization;
 
 Type type = Assembly.LoadFrom(args[0]).GetType(args[1], throwOnError: true);
-var methods = type.GetMethods(BindingFlags.Public | BindingFlags.Instance | BindingFlags.DeclaredOnly).Select(method => new
+var methods = type.GetMethods(BindingFlags.Public | BindingFlags.Instance | BindingFlags.Static)
+    .Where(method => method.DeclaringType == type || method.DeclaringType.IsGenericType).Select(method => new
 {
     name = method.Name,
     returns = Name(method.ReturnType),
@@ -21,4 +22,4 @@ var methods = type.GetMethods(BindingFlags.Public | BindingFlags.Instance | Bind
 });
 Console.Write(JsonSerializer.Serialize(methods, new JsonSerializerOptions { NumberHandling = JsonNumberHandling.AllowNamedFloatingPointLiterals }));
 
-static string Name(Type type) => type.IsGenericType ? $"{type.Name[..^2]}<{Name(type.GenericTypeArguments[0])}>" : type.Name;
+static string Name(Type type) => type.IsGenericType ? $"{type.Name[..^2]}<{string.Join(", ", type.GenericTypeArguments.Select(Name))}>" : type.Name;

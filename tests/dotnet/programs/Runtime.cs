@@ -7,28 +7,13 @@ using System.Numerics;
 using System.Threading;
 using System.Threading.Tasks;
 using OpDoc.TensorFlow;
+using static Observing;
 
 using var graph = new Graph();
 using var session = new Session(graph);
 
 Output Int(int value) => graph.Constant(new Tensor(value));
-string Join<T>(IEnumerable<T> items) => string.Join(" ", items);
 Tensor Through(Tensor value) => session.Run(graph.Identity(graph.Constant(value)))[0];
-
-object Outcome(Func<object> observe)
-{
-    try { return observe(); }
-    catch (TensorFlowException error) { return error.Code; }
-    catch (Exception error) { return error.GetType().Name; }
-}
-
-void Show(string name, Func<object> observe) => Console.WriteLine($"{name}\t{Outcome(observe)}");
-
-T Disposed<T>(T value) where T : IDisposable
-{
-    value.Dispose();
-    return value;
-}
 
 long ResidentMegabytes()
 {
@@ -130,6 +115,23 @@ Show("scopes", () =>
     using (graph.WithControlDependencies(first)) inside = graph.NoOp();
     Operation outside = graph.NoOp();
     return $"{inside.Device} {inside.ControlInputs.Single().Name} {outside.Device.Length + outside.ControlInputs.Length}";
+});
+Show("devices", () => Join(session.ListDevices().Select(device => $"{device.Type} {device.Name} {device.MemoryBytes > 0}")));
+Show("consumers", () =>
+{
+    Output source = Int(1);
+    graph.Sub(Int(2), source, "reader");
+    using (graph.WithControlDependencies(source.Operation)) graph.NoOp("waiter");
+    return $"{Join(source.Consumers)} {Join(source.Operation.ControlOutputs)}";
+});
+Show("attrs", () =>
+{
+    static string Print(object value) => value is Array items ? $"{value.GetType().Name}({Join(items.Cast<object>().Select(Print))})" : $"{value}";
+    Operation node = graph.NewOperation("Placeholder").SetAttr("dtype", DataType.Int64).SetAttrShape("shape", [-1, 2]).SetAttr("_i", -3L).SetAttr("_f", .5f)
+        .SetAttr("_b", false).SetAttr("_s", "é").SetAttr("_t", new Tensor(new[] { 7 })).SetAttr("_g", Function.Named("g")).SetAttrIntList("_is", [1, -1])
+        .SetAttrFloatList("_fs", [1.5f]).SetAttrBoolList("_bs", [true]).SetAttrShapeList("_shapes", [[], [3]]).SetAttrTensorList("_ts", [1, "a"]).FinishOperation();
+    return Join(node.Attrs.OrderBy(attr => attr.Key, StringComparer.Ordinal).Select(attr => $"{attr.Key}={Print(attr.Value)}"))
+        + $" {Print(graph.Squeeze(Int(1)).Attrs["squeeze_dims"])}";
 });
 Show("a missing device", () =>
 {

@@ -1,2 +1,2 @@
-// Every method is defined in the header. Compiling it once puts them in the assembly.
+// Every method is defined in a header. Compiling those once puts them in the assembly.
 #include "AcmeOps.h"

@@ -10,7 +10,7 @@ namespace Acme::Audio {
 using namespace ::System;
 using namespace ::OpDoc::TensorFlow;
 
-/// <summary>A method for each op of a custom-op library, which adds it to any graph.</summary>
+/// <summary>For each op of a custom-op library, a method that adds it to any graph, and one that runs it at once.</summary>
 public ref class AcmeOps abstract sealed
 {
 public:
@@ -42,6 +42,25 @@ public:
     static Operation^ Lab_Audio_Stretch(GraphBase^ graph, Output^ clip, String^ window)
     {
         return AcmeOps::Lab_Audio_Stretch(graph, clip, window, L"Lab>Audio>Stretch");
+    }
+
+    /// <summary>Has a namespace in its registered name.</summary>
+    /// <param name="clip">A tensor of type <c>T</c>, one of <c>float64</c>, <c>complex128</c>.</param>
+    /// <param name="window">One of <c>"3-point"</c>, <c>"it's \"hann\""</c>, <c>""</c>. Default: <c>"3-point"</c>.</param>
+    /// <returns>A tensor of type <c>T</c>, one of <c>float64</c>, <c>complex128</c>.</returns>
+    static Tensor^ Lab_Audio_Stretch(Tensor^ clip, String^ window)
+    {
+        auto _results = TensorFlowLibrary::NewCustomOperation(gcnew array<String^> { L"libacme.so" }, "Lab>Audio>Stretch")
+            ->AddInput(clip, "clip")
+            ->OptionalString("window", window)
+            ->Execute();
+        return _results.Output(0);
+    }
+
+    /// <summary>Has a namespace in its registered name.</summary>
+    static Tensor^ Lab_Audio_Stretch(Tensor^ clip)
+    {
+        return AcmeOps::Lab_Audio_Stretch(clip, nullptr);
     }
 };
 

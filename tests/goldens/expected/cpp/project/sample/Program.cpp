@@ -1,4 +1,5 @@
 #include "../Graph.h"
+#include "../Ops.h"
 
 using namespace System;
 using namespace OpDoc::TensorFlow;

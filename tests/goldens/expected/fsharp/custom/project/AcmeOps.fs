@@ -64,7 +64,7 @@ module internal Describe =
         if value.IsSome then op.OptionalFunctionList(name, value.Value) |> ignore
 
 /// <summary>Adds a method to every graph for each op of a custom-op library.</summary>
-[<AutoOpen>]
+[<AutoOpen; CompilationRepresentation(CompilationRepresentationFlags.ModuleSuffix)>]
 module AcmeOps =
   type GraphBase with
 

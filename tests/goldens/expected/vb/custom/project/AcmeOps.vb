@@ -7,8 +7,8 @@ Imports OpDoc.TensorFlow
 
 Namespace Global.Acme.Audio
 
-''' <summary>Adds a method to every graph for each op of a custom-op library.</summary>
-Public Module AcmeOps
+''' <summary>For each op of a custom-op library, a method that runs it at once, and one that every graph gains.</summary>
+Partial Public Module AcmeOps
 
     ''' <summary>Has a namespace in its registered name.</summary>
     ''' <param name="graph">The graph to add to.</param>
