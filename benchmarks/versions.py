@@ -39,4 +39,4 @@ def measure() -> Iterator[Row]:
         path.write_bytes(large_graph(NODES).SerializeToString())
         ours = best_time(lambda: run(*OPDOC, "check", path, "--against", "2.15"))
         loading = best_time(lambda: run(sys.executable, "-c", _LOAD, path), 1)
-        yield Row(f"`opdoc check`, {NODES:,} nodes, every release", ours, "loading it in one TensorFlow", loading)
+        yield Row(f"`opdoc check`, {NODES:,} nodes, every release", ours, "loading it in one TensorFlow", loading, 0.2)

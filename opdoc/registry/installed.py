@@ -9,11 +9,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from opdoc.cache import cached, fingerprint
 from opdoc.errors import OpdocError
 
+if TYPE_CHECKING:
+    from opdoc.registry.probe import Judgement, Rewritten
+
 _HERE = Path(__file__).parent
+_SLOWEST_BYTES_A_SECOND = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -61,11 +66,28 @@ class TensorFlow:
         ours = (_HERE / name for name in ("probe.py", "probing.py", "summaries.py", "wrappers.py"))
         return fingerprint(self.folder / "__init__.py", *self.native_libraries, *ours, *files)
 
-    def ask(self, question: str, libraries: Sequence[Path] = ()) -> list[bytes]:
+    def ask(
+        self, question: str, libraries: Sequence[Path] = (), request: bytes = b"", patience: int = 0
+    ) -> list[bytes]:
         """The answer of probe.py, which runs in a child process to keep TensorFlow's memory and crashes out."""
         from opdoc.registry.probing import run_probe
 
-        return run_probe(self.folder, self.library if self.native_libraries else None, question, libraries)
+        return run_probe(
+            self.folder, self.library if self.native_libraries else None, question, libraries, request, patience
+        )
+
+    def judge(self, graphs: list[bytes], checkpoint: Path | None, libraries: Sequence[Path]) -> "Judgement":
+        """Imports each GraphDef and reads the checkpoint with that prefix. Nothing is run, and no answer is cached."""
+        request = marshal.dumps((graphs, str(checkpoint or "")))
+        files = [file for file in checkpoint.parent.iterdir() if file.is_file()] if checkpoint else []
+        size = len(request) + sum(file.stat().st_size for file in files)
+        judgement: Judgement = marshal.loads(*self.ask("judge", libraries, request, size // _SLOWEST_BYTES_A_SECOND))
+        return judgement
+
+    def rewrite_stablehlo(self, requests: list[tuple[bytes, list[str]]]) -> list["Rewritten"]:
+        """Each module, as each of the versions beside it would hold it."""
+        request = marshal.dumps(requests)
+        return list(map(marshal.loads, self.ask("stablehlo", (), request, len(request) // _SLOWEST_BYTES_A_SECOND)))
 
     def ask_cached(self, question: str, libraries: Sequence[Path] = ()) -> list[bytes]:
         name = f"answer-{question}-{sys.implementation.cache_tag}-{self.key(*libraries)}"

@@ -79,6 +79,11 @@ def is_library(path: Path) -> bool:
     return bool(_LIBRARY_NAME.fullmatch(path.name))
 
 
+def holds_code(path: Path) -> bool:
+    """Whether `path` is meant as a library or a folder of them, rather than as a snapshot of their ops."""
+    return is_library(path) or os.path.isdir(path) or (os.path.isfile(path) and is_library(path.resolve()))
+
+
 def _is_python_extension(file: Path) -> bool:
     """Wheels keep these beside their op libraries, and they load only where Python is."""
     return f"PyInit_{file.name.partition('.')[0]}".encode() in read_at_most(file, _SYMBOL_TABLE_BYTES)

@@ -21,6 +21,8 @@ def read_registry(path: Path, *, is_trusted: bool = False) -> Registry:
         raise OpdocError(f"{path}: more than {MAX_OPS:,} ops, the limit for an OpList. Split the file.")
     try:
         stamp = snapshots.read_stamp(file.message, file.data)
+        if file.is_text:
+            snapshots.attach_kernels(file.message, file.data)
     except ValueError as error:
         raise OpdocError(f"{path}: {error}.") from None
     registry = Registry(

@@ -30,6 +30,10 @@ _REBUILD = "Rebuild it against the installed TensorFlow, with the flags that tf.
 _NOISE = re.compile(r"\s+@ |\*\*\* |PC: |[IW]\d{4} |[\d:. -]+: [IW] |WARNING: All log|To enable the following")
 
 
+class CrashOnInput(OpdocError):
+    """TensorFlow loaded, and died of the model that it was given."""
+
+
 @dataclass(frozen=True)
 class _Failure:
     status: int | None  # Negative for a signal; None if time ran out.
@@ -38,18 +42,33 @@ class _Failure:
     last_words: str
 
 
-def run_probe(folder: Path, native: Path | None, question: str, libraries: Sequence[Path]) -> list[bytes]:
-    """Asks the TensorFlow in `folder`: through its `native` library if it has one, or else by importing it."""
+def run_probe(
+    folder: Path, native: Path | None, question: str, libraries: Sequence[Path], request: bytes = b"", patience: int = 0
+) -> list[bytes]:
+    """Asks the TensorFlow in `folder`: through its `native` library if it has one, or else by importing it.
+
+    `request` is the probe's stdin, and `patience` the seconds that it gets beyond the usual.
+    """
     outcome = None
     if native and question != "versions":
-        outcome = _run(["-I", "-S", probe.__file__, "ctypes", native, question, *libraries])
-    # Unless a library is to blame, importing may still work: the package knows how its platform loads TensorFlow.
-    if outcome is None or (isinstance(outcome, _Failure) and not outcome.step.isdigit()):
-        outcome = _run(["-P", probe.__file__, "import", folder, question, *libraries])
+        outcome = _run(["-I", "-S", probe.__file__, "ctypes", native, question, *libraries], request, patience)
+    # Unless what it was given is to blame, importing may work: the package knows how its platform loads TensorFlow.
+    if outcome is None or (isinstance(outcome, _Failure) and outcome.step in ("", "nothing")):
+        outcome = _run(["-P", probe.__file__, "import", folder, question, *libraries], request, patience)
         if isinstance(outcome, list) and question == "ops" and not libraries:
             return [_without_test_ops(outcome[0], folder)]
     if isinstance(outcome, list):
         return outcome
+    if outcome.step == probe.INPUT:
+        if outcome.status is None:
+            raise OpdocError("TensorFlow took too long to read the model. Try again when the machine is less busy.")
+        if cause := _blame_machine(outcome):
+            raise OpdocError(f"TensorFlow cannot read the model: {cause}")
+        if outcome.error:
+            raise RuntimeError(f"the probe failed: {outcome.error}")
+        if memory.memory_limit():  # Not every allocation that fails says so.
+            raise OpdocError(f"TensorFlow died reading the model, perhaps for lack of memory. {memory.REMEDY}")
+        raise CrashOnInput(_how_it_ended(outcome))
     if outcome.step.isdigit():
         library = libraries[int(outcome.step)]
         raise OpdocError(f"{library}: {_blame_machine(outcome) or _blame_library(outcome, library)}")
@@ -59,12 +78,14 @@ def run_probe(folder: Path, native: Path | None, question: str, libraries: Seque
     raise OpdocError(f"cannot load the TensorFlow in {folder}{beside}: {cause}")
 
 
-def _run(arguments: list[str | Path]) -> list[bytes] | _Failure:
+def _run(arguments: list[str | Path], request: bytes, patience: int) -> list[bytes] | _Failure:
     # Not pipes: a helper process that a library starts would hold those open after the probe has ended.
-    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         try:
+            stdin.write(request)
+            stdin.seek(0)
             status = subprocess.call(
-                [sys.executable, *arguments], stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, timeout=TIMEOUT
+                [sys.executable, *arguments], stdin=stdin, stdout=stdout, stderr=stderr, timeout=TIMEOUT + patience
             )
         except subprocess.TimeoutExpired:
             status = None

@@ -4,7 +4,8 @@ Every later opdoc must open what this one writes. So keys may be added to the st
 not know; `format` rises only for a change that an older reader would misread.
 
 Binary, optionally gzipped: field 1000 (the stamp, as JSON) comes first, then the ops, then optionally field 1001 (a
-KernelList). Text: the stamp is a comment on the first line, and another comment ends the file.
+KernelList). Text: the stamp is a comment on the first line, each kernel is a comment after the ops, and another
+comment ends the file.
 """
 
 import gzip
@@ -22,6 +23,7 @@ STAMP_FIELD = 1000
 KERNELS_FIELD = 1001
 
 _HEADER = "# opdoc snapshot "
+_KERNEL = "# opdoc kernel "
 _TRAILER = "# end of opdoc snapshot"
 
 
@@ -40,7 +42,10 @@ def encode(op_list: Message, stamp: Stamp, kernel_list: bytes = b"", *, as_text:
     if as_text:
         from google.protobuf import text_format
 
-        data = f"{_HEADER}{label}\n{text_format.MessageToString(op_list, as_utf8=False)}{_TRAILER}\n".encode()
+        text = text_format.MessageToString(op_list, as_utf8=False)
+        for kernel in message_class("KernelList").FromString(kernel_list).kernel:
+            text += f"{_KERNEL}{text_format.MessageToString(kernel, as_one_line=True, as_utf8=False)}\n"
+        data = f"{_HEADER}{label}\n{text}{_TRAILER}\n".encode()
     else:
         data = _field(STAMP_FIELD, label.encode()) + op_list.SerializeToString(deterministic=True)
         data += _field(KERNELS_FIELD, kernel_list) if kernel_list else b""
@@ -63,6 +68,20 @@ def read_stamp(op_list: Message, data: bytes) -> Stamp:
     if _TRAILER.encode() not in data if header else is_snapshot(data) and len(op_list.op) < stamp.ops:
         raise ValueError(f"the snapshot is cut short, after {len(op_list.op):,} of {stamp.ops:,} ops. Make it again")
     return stamp
+
+
+def attach_kernels(op_list: Message, text: bytes) -> None:
+    """Moves the kernels of a text snapshot to where a binary one has them. A damaged one raises ValueError."""
+    from google.protobuf import text_format
+
+    kernel_list = message_class("KernelList")()
+    try:
+        for line in re.findall(rf"(?m)^{_KERNEL}(.*)".encode(), text):
+            text_format.Parse(line, kernel_list.kernel.add())
+    except (text_format.ParseError, ValueError, RecursionError):
+        raise ValueError("the snapshot's kernels are damaged. Make the snapshot again") from None
+    if kernel_list.kernel:
+        op_list.MergeFromString(_field(KERNELS_FIELD, kernel_list.SerializeToString()))
 
 
 def extra_field(op_list: Message, number: int) -> bytes:

@@ -1,21 +1,24 @@
 """Whether a stored model loads in another TensorFlow and means the same there."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import dataclass, field
 
 from opdoc.model import Op
-from opdoc.model.devices import BASELINE
+from opdoc.model.devices import BASELINE, DEVICES
 from opdoc.registry import Registry
 from opdoc.registry.bundled import release_of, release_registry, releases
-from opdoc.registry.kernels import Kernels, recorded_kernels
-from opdoc.registry.opdefs import read_op
 from opdoc.registry.protos import Message
 from opdoc.text.facts import code
-from opdoc.versions import history
+from opdoc.versions import history, stablehlo
+from opdoc.versions.behaviour import CALLBACKS, running_problems
 from opdoc.versions.devices import kernel_problems
-from opdoc.versions.models import SAMPLES, Graph, Use
-from opdoc.versions.rules import Effect, Problem, node_problems, op_problems
+from opdoc.versions.models import Model
+from opdoc.versions.rules import Effect, Problem, node_problems, op_problems, read_op_if_possible
+from opdoc.versions.structure import Structure
+from opdoc.versions.targets import Target, release_kernels
+from opdoc.versions.uses import SAMPLES, Graph, Use, graphs_of
+
+Problems = Iterator[tuple[Problem, Sequence[Use]]]
 
 
 @dataclass
@@ -28,73 +31,128 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Target:
-    """Where a model is to run."""
+class Check:
+    """All that is known of one model on one target."""
 
-    registry: Registry
-    kernels: Kernels | None  # None if they are not known.
-    device: str | None = None  # None asks only whether the CPU lacks a kernel that the newest release has.
-    custom_kernels: Kernels | None = None  # For the ops that libraries add.
+    model: Model
+    graphs: Sequence[Graph]
+    target: Target
+    findings: Sequence[Finding]  # Worst first, and the notes last.
+    runs_on: Sequence[str]  # The bundled releases known to run it unchanged, oldest first.
+
+    @property
+    def outcome(self) -> str:
+        """`same`, `unjudged`, `changes` or `fails`."""
+        worst = self.findings[0].problem.effect if self.findings else Effect.NOTE
+        return "same" if worst is Effect.NOTE else str(worst)
+
+
+def check_model(model: Model, target: Target) -> Check:
+    structure = Structure(model, next((ops.registry for ops in target.custom if not ops.snapshot), None))
+    checker = Checker(graphs_of(model))
+    findings, runs_on = checker.findings(target), checker.releases_that_run_it(target)
+    everywhere = dict.fromkeys(
+        structure.problems(checker.graphs, [target.registry, *(c.registry for c in target.custom)])
+    )
+    if any(problem.effect is not Effect.NOTE for problem in everywhere):
+        runs_on = []
+    return Check(model, checker.graphs, target, _worst_first([*map(Finding, everywhere), *findings]), runs_on)
 
 
 class Checker:
-    """One model, to be checked against any number of targets. `custom` are the ops that libraries will add there."""
+    """Holds a model's nodes against the ops and kernels of any number of targets."""
 
-    def __init__(self, graphs: Sequence[Graph], custom: Registry | None = None) -> None:
+    def __init__(self, graphs: Sequence[Graph]) -> None:
         self.graphs = graphs
-        self.custom = custom
+        self._modules = stablehlo.Modules(use.attrs for graph in graphs for use in graph.uses.get(stablehlo.OP, ()))
         self._known: dict[object, list[tuple[Problem, Sequence[Use]]]] = {}
 
     def findings(self, target: Target) -> list[Finding]:
-        """What is wrong, worst first, and then the notes."""
         found: dict[Problem, Finding] = {}
-        for graph in self.graphs:
-            for problem, uses in self._problems(graph, target):
-                finding = found.setdefault(problem, Finding(problem))
-                for use in uses:
-                    finding.count += use.count
-                    finding.nodes += use.nodes[: SAMPLES - len(finding.nodes)]
-        order = list(Effect)
-        return sorted(found.values(), key=lambda item: (order.index(item.problem.effect), item.problem.op))
+        for problem, uses in self._problems(target):
+            finding = found.setdefault(problem, Finding(problem))
+            for use in uses:
+                finding.count += use.count
+                finding.nodes += use.nodes[: SAMPLES - len(finding.nodes)]
+        return _worst_first(found.values())
 
-    def releases_that_run_it(self) -> list[str]:
-        """The bundled releases that would run the model unchanged, oldest first."""
+    def releases_that_run_it(self, like: Target) -> list[str]:
+        """With the custom ops of `like`. If that names a device, what depends on the device is left aside."""
 
-        def is_clean(target: Target) -> bool:
-            problems = (problem for graph in self.graphs for problem, _ in self._problems(graph, target))
-            return all(problem.effect is Effect.NOTE for problem in problems)
+        def matters(problem: Problem) -> bool:
+            is_for_another_device = (problem.kind, problem.effect) == ("no-kernel", Effect.UNJUDGED)
+            is_left_aside = like.device and (is_for_another_device or problem.kind == "xla-platform")
+            return problem.effect is not Effect.NOTE and not is_left_aside
 
-        return [name for name in releases() if is_clean(Target(release_registry(name), _release_kernels(name)))]
+        targets = {
+            name: Target(release_registry(name), release_kernels(name), None, like.custom) for name in releases()
+        }
+        return [name for name in targets if not any(matters(problem) for problem, _ in self._problems(targets[name]))]
 
-    def _problems(self, graph: Graph, target: Target) -> Iterator[tuple[Problem, Sequence[Use]]]:
-        yield from ((problem, ()) for problem in _version_problems(graph.versions, target.registry.graph_version))
+    def _problems(self, target: Target) -> Problems:
         op_defs = {op.name: op for op in target.registry.op_list.op}
-        for name, uses in graph.uses.items():
-            is_custom = self.custom is not None and name in self.custom and name not in op_defs
-            if self.custom and is_custom:
-                text = f"it comes from {code(self.custom.origins[name].name)}, which must be built for and loaded there"
-                yield Problem("custom-op", Effect.NOTE, name, text), uses
-            elif name not in op_defs:
+        if target.kernels is None:
+            text = "the kernels there are not known. Make the snapshot again, with `opdoc snapshot --kernels`"
+            yield Problem("unknown-kernels", Effect.UNJUDGED, "", text), ()
+        for graph in self.graphs:
+            yield from ((problem, ()) for problem in _version_problems(graph.versions, target.registry.graph_version))
+            for name, uses in graph.uses.items():
+                if loaded := [use for use in uses if use.reach.is_loaded]:
+                    yield from self._op_problems(graph, name, loaded, op_defs.get(name), target)
+                if name not in op_defs and not any(name in ops.registry for ops in target.custom):
+                    text = "unknown op, but only in a function that nothing calls"
+                    yield from (
+                        (Problem("unknown-op", Effect.NOTE, name, text), [use])
+                        for use in uses
+                        if not use.reach.is_loaded
+                    )
+
+    def _op_problems(self, graph: Graph, name: str, uses: Sequence[Use], op_def: Message, target: Target) -> Problems:
+        kernels = target.kernels
+        if op_def is None:
+            if not (custom := next((ops for ops in target.custom if name in ops.registry), None)):
                 yield Problem("unknown-op", Effect.FAILS, name, _why_unknown(name)), uses
-                continue
-            op_def = self.custom.op_def(name) if self.custom and is_custom else op_defs[name]
-            # Most ops are the same in most releases, and a model may use one in thousands of ways.
-            key = id(graph), op_def.SerializeToString(), target.registry.dtypes
-            op = _read_op_if_possible(op_def)
-            if op is not None:
-                if key not in self._known:
-                    self._known[key] = list(_op_def_problems(graph, op, target.registry))
-                yield from self._known[key]
-                if kernels := target.custom_kernels if is_custom else target.kernels:
-                    newest = None if target.device else _release_kernels(releases()[-1])
-                    yield from kernel_problems(op, uses, kernels, target.device or BASELINE.name, newest)
+                return
+            op_def, kernels, origin = custom.registry.op_def(name), custom.kernels, code(custom.origin(name))
+            origin = f"the library that {origin} describes" if custom.snapshot else origin
+            yield (
+                Problem(
+                    "custom-op", Effect.NOTE, name, f"it comes from {origin}, which must be built for and loaded there"
+                ),
+                uses,
+            )
+            if kernels is None:
+                text = f"{code(custom.snapshot)} records no kernels. Make it again, with `opdoc snapshot --library`"
+                yield Problem("unknown-kernels", Effect.UNJUDGED, name, text), uses
+        if (op := read_op_if_possible(op_def)) is None:
+            yield Problem("unreadable-op", Effect.UNJUDGED, name, "opdoc cannot read its definition there"), uses
+            return
+        # Most ops are the same in most releases, and a model may use one in thousands of ways.
+        key = id(graph), op_def.SerializeToString(), target.registry.dtypes
+        if key not in self._known:
+            self._known[key] = list(_node_problems(graph, op, uses, target.registry))
+        yield from self._known[key]
+        if kernels and name not in CALLBACKS:
+            yield from kernel_problems(op, uses, kernels, target.device, release_kernels(releases()[-1]))
+        if name == stablehlo.OP:
+            platform = "TPU" if DEVICES[target.device or BASELINE.name].uses_tpu_build else "CPU"
+            release = release_of(target.registry.tensorflow)
+            for use in uses:
+                if use.reach.is_run or use.reach.is_compiled:
+                    yield from ((one, [use]) for one in self._modules.problems(use.attrs, release, platform))
 
 
-def _op_def_problems(graph: Graph, op: Op, registry: Registry) -> Iterator[tuple[Problem, Sequence[Use]]]:
-    uses, written = graph.uses[op.name], _op_as_the_writer_knew_it(graph, op.name)
+def _worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    order = list(Effect)
+    return sorted(findings, key=lambda item: (order.index(item.problem.effect), item.problem.op))
+
+
+def _node_problems(graph: Graph, op: Op, uses: Sequence[Use], registry: Registry) -> Problems:
+    written = _op_as_the_writer_knew_it(graph, op.name)
     yield from ((problem, uses) for problem in op_problems(op, written, graph.versions.producer))
     for use in uses:
         yield from ((problem, [use]) for problem in node_problems(use, op, written, registry.dtypes))
+        yield from ((problem, [use]) for problem in running_problems(op.name, use, graph.reaches.functions))
 
 
 def _version_problems(versions: Message, consumer: int | None) -> Iterable[Problem]:
@@ -122,22 +180,6 @@ def _release_that_wrote(graph: Graph) -> str | None:
 
 def _op_as_the_writer_knew_it(graph: Graph, name: str) -> Op | None:
     if name in graph.op_defs:
-        return _read_op_if_possible(graph.op_defs[name])
+        return read_op_if_possible(graph.op_defs[name])
     writer = _release_that_wrote(graph)
     return release_registry(writer).get(name) if writer else None
-
-
-def _read_op_if_possible(op_def: Message) -> Op | None:
-    """None for an OpDef that `opdoc.model` cannot represent, such as a later TensorFlow's with a new dtype."""
-    public = type(op_def)()
-    public.CopyFrom(op_def)
-    public.name = "Internal" if op_def.name.startswith("_") else op_def.name
-    try:
-        return replace(read_op(public, (), None), name=op_def.name)
-    except ValueError:
-        return None
-
-
-@cache
-def _release_kernels(release: str) -> Kernels | None:
-    return recorded_kernels(release_registry(release))

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from opdoc.model import AttrKind, DType, Op
-from opdoc.model.devices import DEVICES
+from opdoc.model.devices import BASELINE, DEVICES
 from opdoc.registry.kernels import Kernel, Kernels
-from opdoc.versions.models import Use
 from opdoc.versions.rules import Effect, Problem, dtype_name, dtype_numbers
+from opdoc.versions.uses import Use
 
+# What compiles a `jit_compile=True` function for the CPU.
+(_COMPILER,) = (name for name, device in DEVICES.items() if device.compiles and not device.uses_tpu_build)
 # Graph passes replace these before anything is compiled.
 _REWRITTEN = {"Enter", "Exit", "LoopCond", "Merge", "NextIteration", "Switch", "ConfigureDistributedTPU"}
 _REWRITTEN |= {"TPUCompilationResult", "TPUReplicateMetadata", "TPUReplicatedInput", "TPUReplicatedOutput"}
@@ -19,16 +21,39 @@ Types = tuple[tuple[str, tuple[str, ...]], ...]
 
 
 def kernel_problems(
-    op: Op, uses: Sequence[Use], kernels: Kernels, device: str, newest_kernels: Kernels | None
+    op: Op, uses: Sequence[Use], kernels: Kernels, device: str | None, newest: Kernels | None
 ) -> Iterator[tuple[Problem, Sequence[Use]]]:
-    """A kernel that `newest_kernels` lacks as well is only noted, since the model must be meant for another device."""
-    is_compiled = DEVICES[device].compiles
+    """With no `device` it is the CPU, but if the `newest` release lacks a kernel too, another device may be meant."""
+    if device and DEVICES[device].compiles:
+        served = [use for use in uses if use.reach.is_served and not (use.is_top_level and op.name in _ARGUMENTS)]
+        yield from ((_failure(op, text), group) for _, text, group in _lacking(op, served, kernels, device))
+        return
+    # A session places every node at the top of its graph, whether or not it is ever run.
+    placed = [use for use in uses if use.reach.is_run or use.is_top_level]
+    for types, text, group in _lacking(op, placed, kernels, device or BASELINE.name):
+        if not device and newest and not _accepts(newest.of(op.name, BASELINE.name), types):
+            text += ", so it runs only if another device has one; --device asks about that"
+            yield Problem("no-kernel", Effect.UNJUDGED, op.name, text), group
+        else:
+            yield _failure(op, text), group
+    for types, text, group in _lacking(op, [use for use in uses if use.reach.is_compiled], kernels, _COMPILER):
+        can_fold = _accepts(kernels.of(op.name, BASELINE.name), types)
+        if group := [use for use in group if not (can_fold and use.reach.is_constant)]:
+            yield _failure(op, f"{text}, and it is in a function with `jit_compile=True`"), group
+
+
+def _failure(op: Op, text: str) -> Problem:
+    return Problem("no-kernel", Effect.FAILS, op.name, text)
+
+
+def _lacking(op: Op, uses: Sequence[Use], kernels: Kernels, device: str) -> Iterator[tuple[Types, str, list[Use]]]:
+    if not uses or (DEVICES[device].compiles and op.name in _REWRITTEN):
+        return
     by_types: dict[Types, list[Use]] = {}
     for use in uses:
-        if not is_compiled or (use.is_served and not (use.is_top_level and op.name in _ARGUMENTS)):
-            by_types.setdefault(_types(op, use), []).append(use)
+        by_types.setdefault(_types(op, use), []).append(use)
     available = kernels.of(op.name, device)
-    for types, affected in by_types.items() if not (is_compiled and op.name in _REWRITTEN) else ():
+    for types, group in by_types.items():
         if _accepts(available, types):
             continue
         # Name each attr whose dtype no kernel takes. If only their combination is at fault, name every limited one.
@@ -37,10 +62,7 @@ def kernel_problems(
         text = f"no {device.upper()} kernel"
         if available:
             text += " for " + " with ".join(f"`{attr}` = `{', '.join(dtypes)}`" for attr, dtypes in unsupported)
-        if newest_kernels and not _accepts(newest_kernels.of(op.name, device), types):
-            yield Problem("no-kernel", Effect.NOTE, op.name, f"{text}, as in the newest release"), affected
-        else:
-            yield Problem("no-kernel", Effect.FAILS, op.name, text), affected
+        yield types, text, group
 
 
 def _types(op: Op, use: Use) -> Types:

@@ -1,16 +1,18 @@
 """What a TensorFlow does with one node, given its OpDef. The tests compare these rules with real releases."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from opdoc.model import Attr, AttrKind, AttrValue, DType, Op
+from opdoc.registry.opdefs import read_op
 from opdoc.registry.protos import Message
 from opdoc.registry.values import REF_OFFSET, read_value
 from opdoc.text.facts import code, value_text
 from opdoc.versions import history
+from opdoc.versions.added_attrs import why_harmless
 from opdoc.versions.changes import Kind, op_changes
-from opdoc.versions.models import Use
+from opdoc.versions.uses import Use
 
 _KNOWN_DTYPES = {dtype.value: dtype for dtype in DType}
 
@@ -18,6 +20,7 @@ _KNOWN_DTYPES = {dtype.value: dtype for dtype in DType}
 class Effect(StrEnum):
     FAILS = "fails"  # The model does not load, or fails when it reaches the node.
     CHANGES = "changes"  # It loads, and silently means something else.
+    UNJUDGED = "unjudged"  # opdoc cannot tell.
     NOTE = "note"  # Harmless.
 
 
@@ -55,12 +58,25 @@ def op_problems(op: Op, written: Op | None, producer: int) -> Iterator[Problem]:
         text = f"the op was removed in GraphDef version {op.deprecation.version}" + (advice and f": {advice}")
         yield Problem("removed-op", Effect.FAILS, op.name, text)
     elif op.deprecation:
-        text = f"removed in GraphDef version {op.deprecation.version}, but accepted from this graph's {producer}"
-        yield Problem("deprecated-op", Effect.NOTE, op.name, text)
+        text = f"removed in GraphDef version {op.deprecation.version}, so this graph of {producer} runs in a session"
+        yield Problem(
+            "deprecated-op", Effect.FAILS, op.name, f"{text}, but not through `wrap_function` or `tf.function`"
+        )
     for change in op_changes(written, op) if written else ():
         if change.kind in (Kind.INPUTS_CHANGED, Kind.OUTPUTS_CHANGED) and change.breaks:
             kind = change.kind.replace("changed", "differ")
             yield Problem(kind, Effect.FAILS, op.name, f"it has `{change.new}` there, and not `{change.old}`")
+
+
+def read_op_if_possible(op_def: Message) -> Op | None:
+    """None for an OpDef that `opdoc.model` cannot represent, such as a later TensorFlow's with a new dtype."""
+    public = type(op_def)()
+    public.CopyFrom(op_def)
+    public.name = "Internal" if op_def.name.startswith("_") else op_def.name
+    try:
+        return replace(read_op(public, (), None), name=op_def.name)
+    except ValueError:
+        return None
 
 
 def dtype_numbers(value: Message) -> list[int]:
@@ -113,6 +129,8 @@ def _unknown_attr(op: Op, name: str, value: Message, written: Op | None) -> Prob
         # By text, so that a NaN equals itself.
         if given is not None and value_text(given) == value_text(attr.default):
             effect, text = Effect.NOTE, f"{unknown}, and harmless at its default {default}"
+        elif first and (reason := why_harmless(name, given)):
+            effect, text = Effect.NOTE, f"{unknown}, and harmless: {reason}"
         elif any(name in arg.attr_names for arg in (*origin.inputs, *origin.outputs)):
             effect, text = (
                 Effect.FAILS,

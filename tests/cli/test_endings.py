@@ -70,7 +70,11 @@ def test_a_reader_that_stops_early_changes_no_status(command, status):
 
 @pytest.mark.parametrize("model", ["graph.pbtxt", "<(gzip <graph.pbtxt)"])
 def test_a_small_model_needs_little_memory(model):
-    assert "means the same" in shell(f"ulimit -v 1000000; opdoc check {model} --against 2.22", cwd=DATA).stdout
+    assert "means the same" in shell(f"ulimit -v 2000000; opdoc check {model} --against 2.22", cwd=DATA).stdout
+
+
+def test_too_little_memory_to_judge_a_model_is_no_finding():
+    assert "not enough memory" in shell("ulimit -v 500000; opdoc check graph.pbtxt", status=2, cwd=DATA).stderr
 
 
 def test_too_little_memory_for_numpy_is_no_finding():

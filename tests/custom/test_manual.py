@@ -1,4 +1,4 @@
-"""The examples in docs/custom-ops.md and docs/versions.md. test_build.py runs the one that builds everything."""
+"""The examples in custom-ops.md, versions.md and check.md. test_build.py runs the one that builds everything."""
 
 import shlex
 import shutil
@@ -16,7 +16,7 @@ def folder(tmp_path, custom_op_library):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["custom-ops.md", "versions.md"])
+@pytest.mark.parametrize("page", ["custom-ops.md", "versions.md", "check.md"])
 def test_the_commands_run(page, folder):
     commands = [shlex.split(line)[1:] for block in blocks(page, "sh") for line in block.splitlines()]
     assert commands

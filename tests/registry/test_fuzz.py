@@ -2,6 +2,7 @@
 
 import random
 import re
+from unittest import mock
 
 import pytest
 from google.protobuf import text_format
@@ -10,12 +11,16 @@ from opdoc.cli.settings import read_settings
 from opdoc.errors import OpdocError
 from opdoc.registry.api_defs import quote_blocks, with_api_defs
 from opdoc.registry.bundled import release_registry
+from opdoc.registry.installed import TensorFlow
 from opdoc.registry.kernels import recorded_kernels
 from opdoc.registry.op_lists import read_registry, snapshot_bytes
 from opdoc.registry.protos import message_class
 from opdoc.versions import compare
-from opdoc.versions.check import Checker, Target
+from opdoc.versions.check import Checker
 from opdoc.versions.models import read_model
+from opdoc.versions.structure import Structure
+from opdoc.versions.targets import Target
+from opdoc.versions.uses import graphs_of
 from tests.custom.test_settings import SETTINGS
 from tests.registry.test_api_defs import API_DEF
 from tests.support import AWKWARD, DATA
@@ -53,7 +58,12 @@ def diff(path):
 
 
 def check(path):
-    Checker(read_model(path)).findings(TARGET)
+    """All but TensorFlow's own part, which would take a process each time."""
+    with mock.patch.object(TensorFlow, "judge", lambda self, graphs, *_: ([""] * len(graphs), None)):
+        model = read_model(path)
+        graphs = graphs_of(model)
+        list(Structure(model, None).problems(graphs, []))
+    Checker(graphs).findings(TARGET)
 
 
 READERS = {

@@ -155,6 +155,8 @@ def test_importing_stands_in_where_the_library_cannot_be_opened(unopenable, cust
     assert names(*unopenable.ask("ops")) == set(registry)
     assert unopenable.ask("versions") == [registry.tensorflow.encode(), b"%d" % registry.graph_version]
     assert names(*unopenable.ask("ops", [custom_op_library])) == {"AddScaled", "SplitSigns", "Demo>RepeatText"}
+    graphs = [message_class("GraphDef")(node=[{"name": "n", "op": op}]).SerializeToString() for op in ("NoOp", "Abs")]
+    assert list(map(bool, unopenable.judge(graphs, None, ())[0])) == [False, True]
     kernels = Kernels(message_class("KernelList").FromString(*unopenable.ask("kernels")))
     for device in ("cpu", "xla"):
         supported = [{op for op in registry if found.supports(op, device)} for found in (kernels, installed_kernels())]

@@ -6,28 +6,26 @@ from google.protobuf import text_format
 
 from opdoc.errors import OpdocError
 from opdoc.registry.bundled import release_registry
-from opdoc.registry.kernels import recorded_kernels
 from opdoc.registry.protos import message_class
-from opdoc.versions.check import Checker, Target
+from opdoc.versions import added_attrs, release_changes, releases, stablehlo
+from opdoc.versions.changes import Kind
+from opdoc.versions.check import Checker
 from opdoc.versions.models import read_model
+from opdoc.versions.targets import find_target
+from opdoc.versions.uses import graphs_of
 from tests.support import AWKWARD, DATA, opdoc
+from tests.versions.support import FLOAT, call, function, library, node
 
 TEXT = (DATA / "graph.pbtxt").read_text()
 GRAPH = text_format.Parse(TEXT, message_class("GraphDef")())
 BINARY = GRAPH.SerializeToString()
 
 
-def node(op, inputs=0, name="n", **attrs):
-    entries = "".join(f'attr {{ key: "{key}" value {{ {value} }} }}' for key, value in attrs.items())
-    return f'node {{ name: "{name}" op: "{op}" input: {["x"] * inputs} {entries} }}'
-
-
 @pytest.fixture
 def problems(tmp_path):
     def problems(model, release, device=None):
         (tmp_path / "model").write_text(str(model))
-        registry = release_registry(release)
-        found = Checker(read_model(tmp_path / "model")).findings(Target(registry, recorded_kernels(registry), device))
+        found = Checker(graphs_of(read_model(tmp_path / "model"))).findings(find_target(release, device))
         return [f"{item.problem.effect} {item.problem.op}: {item.problem.text}" for item in found]
 
     return problems
@@ -47,21 +45,51 @@ def test_functions_are_checked_too():
     assert (report["verdict"], report["oldest_release"], len(report["notes"])) == ("fails", "2.13", 2)
 
 
-FLOAT, INT8 = "type: DT_FLOAT", "type: DT_INT8"
+INT8 = "type: DT_INT8"
+SHORT = 'tensor { dtype: DT_FLOAT tensor_shape { dim { size: 2 } } tensor_content: "1234" }'
 INVERSE = node("BatchMatrixInverse", 1, T=FLOAT)
+GATHER = node("GatherNd", 2, Tparams=FLOAT, Tindices="type: DT_INT32", bad_indices_policy='s: "%s"')
 PROBLEMS = {
     "new op": (node("Conv"), "2.13", "fails Conv: unknown op: it is new in 2.14"),
     "dropped op": (node("RelayoutGrad"), "2.15", "fails RelayoutGrad: .*the last release with it is 2.13"),
     "custom op": (node("Mine"), "2.22", "fails Mine: .*pass --library"),
     "removed op": (INVERSE + "versions { producer: 13 }", "2.22", "fails .*removed .* 13: Use MatrixInverse"),
-    "removed since": (INVERSE + "versions { producer: 12 }", "2.22", "note .*accepted from this graph's 12"),
+    "removed since": (
+        INVERSE + "versions { producer: 12 }",
+        "2.22",
+        "fails .*a session, but not through `wrap_function`",
+    ),
     "dtype": (
         node("AsString", 1, T="type: DT_STRING"),
         "2.12",
         "fails AsString: `T` is `string`, which is not allowed",
     ),
     "new dtype": (node("Placeholder", dtype="type: DT_INT4"), "2.14", "fails .*`int4`, which does not exist there"),
-    "ignored": (node("MatMul", 2, T=FLOAT, grad_a="b: true"), "2.15", "changes MatMul: .*value `true` is ignored"),
+    "ignored": (GATHER % "IGNORE", "2.16", 'changes GatherNd: .*value `"IGNORE"` is ignored'),
+    "harmless value": (GATHER % "ERROR", "2.16", "note GatherNd: .*harmless: the CPU refuses"),
+    "harmless attr": (node("MatMul", 2, T=FLOAT, grad_a="b: true"), "2.15", "note MatMul: .*harmless: it only"),
+    "same name elsewhere": (node("Abs", 1, T=FLOAT, grad_a="b: true"), "2.15", "changes Abs"),
+    "callback": (
+        node("PyFunc", token='s: "a"', Tin="list {}", Tout="list {}"),
+        "2.22",
+        "fails PyFunc: it calls Python",
+    ),
+    "short constant": (node("Const", dtype=FLOAT, value=SHORT), "2.22", "fails Const: its value does not fit"),
+    "other constant": (node("Const", dtype=INT8, value="tensor { dtype: DT_FLOAT }"), "2.22", "fails Const: its value"),
+    "no function": (call("f"), "2.22", "fails PartitionedCall: it calls `f`, which the model lacks"),
+    "other function": (
+        call("f") + library(function("f", takes="DT_INT8")),
+        "2.22",
+        r"fails .*`f` takes `\(int8\)`, .*`\(\)`",
+    ),
+    "uncalled": (
+        node("NoOp") + library(function("f", node("Mine"))),
+        "2.22",
+        "note Mine: .*a function that nothing calls",
+    ),
+    "called": (call("f") + library(function("f", node("Mine"))), "2.22", "fails Mine: unknown op"),
+    "garbled device": ('node { name: "n" op: "NoOp" device: "/a b" }', "2.22", "fails NoOp: `/a b` is not the name"),
+    "other device": ('node { name: "n" op: "NoOp" device: "/gpu:0" }', "2.22", "note NoOp: .*soft placement"),
     "never known": (node("Abs", 1, T=FLOAT, mine="i: 1"), "2.22", "changes Abs: .*no default that opdoc knows"),
     "missing attr": (node("Abs", 1), "2.22", "fails Abs: `T` is required there"),
     "attr type": (node("MatMul", 2, T=FLOAT, transpose_a="i: 1"), "2.22", "fails .*must be of type `bool`"),
@@ -70,7 +98,11 @@ PROBLEMS = {
     "inputs": (node("AddN", 3, T=FLOAT, N="i: 2"), "2.22", "fails AddN: it takes 2 inputs there, and gets 3"),
     "consumer": (node("NoOp") + "versions { min_consumer: 1700 }", "2.15", "fails : .*needs 1700 or later"),
     "bad consumer": (node("NoOp") + "versions { bad_consumers: 1645 }", "2.15", "fails : .*rules that one out"),
-    "no kernel anywhere": (node("Round", 1, T="type: DT_COMPLEX64"), "2.15", "note Round: no CPU kernel for `T` = "),
+    "no kernel anywhere": (
+        node("Round", 1, T="type: DT_COMPLEX64"),
+        "2.15",
+        "unjudged Round: no CPU kernel for `T` = ",
+    ),
 }
 
 
@@ -79,6 +111,59 @@ def test_each_kind_of_problem(problems, name):
     model, release, expected = PROBLEMS[name]
     found = [problem for problem in problems(model, release) if "kernel" in name or "kernel" not in problem]
     assert len(found) == 1 and re.match(expected, found[0]), found
+
+
+# The attrs added since 2.12 that can change a result, at some value.
+MATTER = """cardinality_options config resize_if_index_out_of_bounds Tk index_type shape_type Tshape T mesh platforms
+function_list has_token_input_output disabled_checks use_shardy_partitioner calibration_method initial_num_bins num_bins
+min_percentile max_percentile bad_indices_policy num_sparsecores_per_device"""
+
+
+def test_every_attr_that_a_release_added_has_been_decided_on():
+    changes = (change for release in releases() for change in release_changes(release).changes)
+    added = {change.member for change in changes if change.kind is Kind.ATTR_ADDED}
+    assert sorted(added) == sorted([*added_attrs.HARMLESS, *MATTER.split()])
+
+
+@pytest.mark.parametrize("marked", ["call", "function", None])
+@pytest.mark.parametrize("is_needed", [True, False])
+def test_what_a_compiled_function_needs_must_have_an_xla_kernel(problems, marked, is_needed):
+    mark = 'attr { key: "_XlaMustCompile" value { b: true } }'
+    needs = 'control_ret { key: "n" value: "n" }'
+    model = call("outer", **{"_XlaMustCompile": "b: true"} if marked == "call" else {})
+    outer = function("outer", call("inner"), needs + mark * (marked == "function"))
+    model += library(outer, function("inner", node("StringLower", 1), needs * is_needed))
+    lacking = "fails StringLower: no XLA kernel, and it is in a function with `jit_compile=True`"
+    assert problems(model, "2.22") == [lacking] * bool(marked and is_needed)
+
+
+CUSTOM_CALLS = {
+    "": [],
+    "custom_call_v1 shape_assertion": [],
+    "custom_call_v1 shape_assertion lapack_sgetrf_ffi": ["`lapack_sgetrf_ffi`"],
+    "custom_call_v1 mine": ["code"],
+}
+
+
+def call_module(strings="", **attrs):
+    """Not a real module. Real ones are in the corpus."""
+    module = f" {strings} ".replace(" ", r"\000")
+    lists = dict.fromkeys(("Tin", "Tout", "Sout"), "list {}")
+    return node("XlaCallModule", version="i: 9", module=f's: "{module}"', **lists, **attrs)
+
+
+@pytest.mark.parametrize("strings", CUSTOM_CALLS)
+def test_stablehlo_that_is_unreadable_or_calls_other_code_is_not_judged(problems, strings):
+    *calls, last = problems(call_module(strings), "2.16")
+    assert [re.match("unjudged .* calls (.*) from outside", one)[1] for one in calls] == CUSTOM_CALLS[strings]
+    assert last == "unjudged XlaCallModule: its module does not say which StableHLO it is written in"
+
+
+def test_stablehlo_runs_only_where_it_was_exported_for(problems):
+    model = call_module(platforms='list { s: "TPU" }')
+    assert problems(model, "2.22")[0] == "fails XlaCallModule: it was exported for `TPU`, and not the CPU"
+    assert "exported" not in str(problems(model, "2.22", "tpu"))
+    assert list(stablehlo.NEWEST) == list(releases()[2:])
 
 
 def test_internal_ops_are_known(problems):
@@ -116,17 +201,9 @@ def test_a_device_is_not_asked_about_what_no_signature_reaches(problems):
     assert len(problems(f"meta_graphs {{ graph_def {{ {graph} }} {signature % 'saver'} }}", "2.22", "xla")) == 1
 
 
-@pytest.mark.slow
-def test_a_library_supplies_custom_ops(tmp_path, custom_op_library):
-    (tmp_path / "model").write_text(node("AddScaled", 2, T="type: DT_DOUBLE"))
-    arguments = ("check", tmp_path / "model", "--against", "2.18", "--library", custom_op_library)
-    assert "it comes from `libdemo_ops.so`" in opdoc(*arguments).stdout
-    assert "no CPU kernel for `T` = `float64`" in opdoc(*arguments, "--device", "cpu", status=1).stdout
-
-
 def test_every_form_of_a_model_reads_alike(tmp_path):
     def summary(path):
-        (graph,) = read_model(path)
+        (graph,) = graphs_of(read_model(path))
         return {op: [(use.attrs, use.inputs, use.nodes) for use in uses] for op, uses in graph.uses.items()}
 
     saved = message_class("SavedModel")(meta_graphs=[{"graph_def": GRAPH}])
@@ -161,8 +238,29 @@ def test_a_fault_is_named_with_its_file_and_line(tmp_path, name):
     content, message = FAULTS[name]
     (tmp_path / name).write_bytes(content)
     with pytest.raises(OpdocError, match=re.escape(name + message)):
-        read_model(tmp_path / name)
+        graphs_of(read_model(tmp_path / name))
 
 
 def test_a_folder_with_no_model_gives_status_2(tmp_path):
     assert "no saved_model.pb is in this folder" in opdoc("check", tmp_path, status=2).stderr
+
+
+def test_of_numbered_versions_the_largest_is_read(tmp_path):
+    for name in ("9", "10", "11.tmp"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "saved_model.pbtxt").write_text(f"meta_graphs {{ graph_def {{ {node('NoOp')} }} }}")
+    assert opdoc("check", tmp_path).stdout.startswith(f"{tmp_path / '10'}: 1 node")
+    (tmp_path / "12").mkdir()
+    with pytest.raises(OpdocError, match="12: no saved_model"):
+        read_model(tmp_path)
+
+
+def test_large_weights_are_dropped_unless_they_are_damaged(tmp_path):
+    graph = message_class("GraphDef")()
+    for name, size in (("whole", 1 << 25), ("short", 1 << 20)):
+        tensor = {"dtype": 1, "tensor_shape": {"dim": [{"size": 1 << 23}]}, "tensor_content": bytes(size)}
+        graph.node.add(name=name, op="Const", attr={"dtype": {"type": 1}, "value": {"tensor": tensor}})
+    (tmp_path / "frozen.pb").write_bytes(graph.SerializeToString())
+    model = read_model(tmp_path / "frozen.pb")
+    assert model.file.message.ByteSize() < 1 << 21
+    assert [finding.nodes for finding in Checker(graphs_of(model)).findings(find_target("2.22"))] == [["short"]]

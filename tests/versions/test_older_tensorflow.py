@@ -5,23 +5,21 @@ OPDOC_TEST_OLD_PYTHON is the interpreter of an environment that has one, and opd
 
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
 import pytest
 
 from opdoc.registry.bundled import release_of, release_registry
-from opdoc.registry.kernels import recorded_kernels
 from opdoc.registry.op_lists import read_registry
-from opdoc.versions.check import Checker, Target
-from opdoc.versions.models import read_model
-from opdoc.versions.rules import Effect
+from opdoc.versions.stablehlo import NEWEST
 from tests import support
 from tests.support import REPOSITORY, require
+from tests.versions import differential
+from tests.versions.corpus.damage import write_each_once
 
 pytestmark = pytest.mark.slow
-
-HERE = Path(__file__).parent
 
 
 def run(python, *arguments):
@@ -33,18 +31,30 @@ def old_python():
     return os.path.abspath(require(os.environ.get("OPDOC_TEST_OLD_PYTHON"), "OPDOC_TEST_OLD_PYTHON"))
 
 
+SAMPLE = """keras_dense* keras_lstm frozen_cnn.pb vocabulary first_generation loop.pb jit.pb jit_strings jit_assert.pb
+jit_strings_of_input.pb stablehlo_1_12_*.pb
+numpy_function stablehlo_0_19 stablehlo_call_10.pb bad_gather gradient.pb top_k_int64.pb removed_op_in_old_graph.pb"""
+
+
 def test_check_foretells_what_tensorflow_does(old_python, tmp_path):
-    run(sys.executable, HERE / "make_models.py", tmp_path)
-    new, old = (json.loads(run(python, HERE / "run_models.py", tmp_path)) for python in (sys.executable, old_python))
-    for real in (new, old):
-        registry = release_registry(release_of(real["tensorflow"]))
-        foretold, happened = {}, {}
-        for name, outcome in real["outcomes"].items():
-            findings = Checker(read_model(tmp_path / name)).findings(Target(registry, recorded_kernels(registry)))
-            foretold[name] = all(finding.problem.effect is Effect.NOTE for finding in findings)
-            happened[name] = "result" in outcome and outcome == new["outcomes"][name]
-        assert foretold == happened
-        assert set(happened.values()) == {True, False}
+    """A sample of what `python -m tests.versions.differential` does."""
+    differential.write_sound(sys.executable, tmp_path / "models", patterns=SAMPLE.split())
+    write_each_once(tmp_path / "models", seed=0)
+    real = dict(differential.real_outcomes(python, tmp_path) for python in (sys.executable, old_python))
+    tally = differential.compare(tmp_path / "models", real)
+    assert (tally.false_passes, tally.false_alarms) == ([], [])
+    assert min(tally.working, tally.broken) > 20
+
+
+def test_what_a_release_reads_of_stablehlo_is_what_its_wheel_declares(old_python):
+    script = "from opdoc.registry.installed import installed_tensorflow as f; print(f().version, f().folder)"
+    for python in (sys.executable, old_python):
+        version, folder = run(python, "-c", script).strip().split(maxsplit=1)
+        header = Path(folder, "include/external/stablehlo/stablehlo/dialect/Version.h").read_text()
+        source = Path(folder, "compiler/tf2xla/python/xla.py").read_text()
+        call_version = re.search(r"(?s)def call_module_maximum_supported_version.*?return (\d+)", source)[1]
+        stablehlo = re.search(r"getCurrentVersion.*Version\((.*)\)", header)[1].replace(", ", ".")
+        assert NEWEST[release_of(version)] == (int(call_version), stablehlo)
 
 
 def test_the_bundled_snapshot_is_what_that_wheel_gives(old_python, tmp_path):

@@ -7,7 +7,7 @@ from opdoc.errors import OpdocError
 from opdoc.output import write_file
 from opdoc.registry import Registry
 from opdoc.registry.kernels import kernels_for
-from opdoc.registry.op_lists import is_snapshot_file, is_text_name, snapshot_bytes
+from opdoc.registry.op_lists import is_snapshot_file, snapshot_bytes
 
 
 @click.command(
@@ -15,14 +15,13 @@ from opdoc.registry.op_lists import is_snapshot_file, is_text_name, snapshot_byt
 )
 @output_option("FILE", "Text if it ends in .pbtxt, otherwise binary; compressed if .gz follows.")
 @click.option("--structure-only", is_flag=True, help="Leave out the prose.")
-@click.option("--kernels", is_flag=True, help="Add the kernels and internal ops, which `check --against FILE` uses.")
+@click.option("--kernels", is_flag=True, help="Add kernels and internal ops, for `check`. --library implies it.")
 @registry_options
 def command(registry: Registry, output: Path, structure_only: bool, kernels: bool) -> None:
     """Save the registry as an OpList, for --ops, `diff` and `check`."""
     if kernels and not registry.is_installed:
         raise OpdocError("--kernels reads the installed TensorFlow, so it cannot go with --ops. Drop one.")
-    if kernels and is_text_name(output.name):
-        raise OpdocError("--kernels needs a binary snapshot. Choose a name that ends in .binpb.")
+    kernels = kernels or bool(registry.libraries)
     data = snapshot_bytes(
         registry, output.name, prose=not structure_only, kernels=kernels_for(registry) if kernels else None
     )
