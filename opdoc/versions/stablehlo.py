@@ -55,7 +55,7 @@ class Modules:
         if "module" not in attrs or "version" not in attrs:
             return
         module, version = attrs["module"].s, attrs["version"].i
-        platforms, disabled = (attrs[name].list.s if name in attrs else [] for name in ("platforms", "disabled_checks"))
+        platforms, disabled = (_strings(attrs, name) for name in ("platforms", "disabled_checks"))
         if platforms and platform.encode() not in platforms and b"platform" not in disabled:
             exported = code(b", ".join(platforms).decode(errors="replace")[:80])
             yield Problem("xla-platform", Effect.FAILS, OP, f"it was exported for {exported}, and not the {platform}")
@@ -102,6 +102,10 @@ class Modules:
         except CrashOnInput:
             answers = [("", {})] * len(requests)
         return {module: answer for (module, _), answer in zip(requests, answers, strict=True)}
+
+
+def _strings(attrs: Mapping[str, Message], name: str) -> list[bytes]:
+    return list(attrs[name].list.s) if name in attrs else []
 
 
 def _version_of(module: bytes) -> str:
