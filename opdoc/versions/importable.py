@@ -58,10 +58,7 @@ def function_body(
         node = graph.node[-1]
         node.input[:] = [tensor for reference in original.input for tensor in tensors(reference)]
         node.attr.pop("_class", None)  # In a function, TensorFlow passes over a colocation with an absent node.
-        if node.op == "PlaceholderWithDefault" and "dtype" in node.attr:
-            # Nothing can feed it here, so its shape is that of its default.
-            node.op = "EnsureShape"
-            node.attr["T"].type = node.attr["dtype"].type
+        _show_shape(node)
     for index, arg in enumerate(function.signature.output_arg):
         if arg.name not in function.ret:
             raise LookupError(f"it does not return its output {arg.name[:200]!r}")
@@ -71,6 +68,13 @@ def function_body(
         _take(graph, f"effect_{index}_of_the_function", name, 0)
     _stand_in(graph, stand_ins)
     return bytes(graph.SerializeToString())
+
+
+def _show_shape(node: Message) -> None:
+    """Nothing in a function can be fed, so there these only hide their input's shape from TensorFlow."""
+    type_attr = {"PlaceholderWithDefault": "dtype", "EnsureShape": "T"}.get(node.op)
+    if type_attr and type_attr in node.attr and "shape" in node.attr and node.attr["shape"].shape.unknown_rank:
+        node.op, node.attr["T"].type = "Identity", node.attr[type_attr].type
 
 
 def _outputs(node: Message, op_def: Message) -> Iterator[tuple[str, range]]:

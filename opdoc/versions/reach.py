@@ -42,6 +42,9 @@ class Reaches:
         calls = self.calls(run, saved)
         self._run = {name for name, is_compiled in calls if not is_compiled}
         self._compiled = {name for name, is_compiled in calls if is_compiled}
+        # Constants are worked out only on the way from an ordinary caller, and Python may call a saved function itself.
+        entries = [name for name in saved if name in self.functions and _must_compile(self.functions[name])]
+        self._foldable = self._compiled - {name for name, _ in self.calls([], entries)}
         self._served = {name for name, _ in (calls if served is run else self.calls(served, [] if outputs else saved))}
         # `tf.saved_model.load` rebuilds every function, and a session only those that are called.
         self.loaded_functions = set(self.functions) if meta is not None else self._named_by(run)
@@ -54,7 +57,7 @@ class Reaches:
     def inside(self, function: str, node: str) -> Reach:
         found = (function in self._run, function in self._compiled, function in self._served)
         is_live = any(found) and node in self._live(function)
-        is_constant = function in self._compiled and node in self._constant(function)
+        is_constant = function in self._foldable and node in self._constant(function)
         return _reach(function in self.loaded_functions, *(is_live and one for one in found), is_constant)
 
     def calls(self, nodes: Iterable[Message], functions: Sequence[str] = ()) -> set[tuple[str, bool]]:

@@ -137,6 +137,17 @@ def test_what_a_compiled_function_needs_must_have_an_xla_kernel(problems, marked
     assert problems(model, "2.22") == [lacking] * bool(marked and is_needed)
 
 
+def test_what_needs_only_constants_is_not_compiled_unless_python_can_call_the_function(problems):
+    body = node("Const", 0, "x", dtype="type: DT_STRING", value="tensor { dtype: DT_STRING }") + node(
+        "StringLower", ["x:output:0"]
+    )
+    marks = 'control_ret { key: "n" value: "n" } attr { key: "_XlaMustCompile" value { b: true } }'
+    graph = call("f") + library(function("f", body, marks))
+    assert problems(graph, "2.22") == []
+    saved = 'object_graph_def { concrete_functions { key: "f" } }'
+    assert "fails StringLower: no XLA" in str(problems(f"meta_graphs {{ graph_def {{ {graph} }} {saved} }}", "2.22"))
+
+
 CUSTOM_CALLS = {
     "": [],
     "custom_call_v1 shape_assertion": [],

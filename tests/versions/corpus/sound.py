@@ -57,6 +57,11 @@ def determinant():
     return tf.linalg.det(variable([[1, 2], [3, 4]]))
 
 
+def unforeseeable():
+    """The optimiser works out a whole call whose arguments are constants, and then nothing is compiled."""
+    return tf.floor(tf.random.uniform([2, 2])) + tf.constant([[1.0, 2], [3, 4]])
+
+
 def spelled_length(x):
     return tf.strings.length(tf.strings.as_string(x))
 
@@ -145,9 +150,9 @@ SMALL = {
     "jit_determinant": lambda: compiled(determinant)(),
     "jit_determinant_in_branch": lambda: compiled(in_a_branch(determinant))(),
     "jit_unused_determinant": lambda: compiled(after_unused(determinant))(),
-    "jit_strings_of_input": lambda: compiled(spelled_length)(matmul()),
-    "jit_determinant_of_input": lambda: compiled(tf.linalg.det)(matmul()),
-    "jit_int8_sum_of_input": lambda: compiled(tf.cumsum)(variable([1, 2], tf.int8)),
+    "jit_strings_of_input": lambda: compiled(spelled_length)(unforeseeable()),
+    "jit_determinant_of_input": lambda: compiled(tf.linalg.det)(unforeseeable()),
+    "jit_int8_sum_of_input": lambda: compiled(tf.cumsum)(tf.cast(unforeseeable(), tf.int8)),
     "jit_xla_only_op": lambda: compiled(lambda: gen_xla_ops.xla_sort(input=variable([2, 1])))(),
     "stablehlo_0_9": lambda: stablehlo("0.9.0", 5),
     "stablehlo_0_19": lambda: stablehlo("0.19.0"),
@@ -290,6 +295,7 @@ WRITERS = {
         write_compiled_signature, lambda x: in_a_branch(lambda: spelled_length(x))()
     ),
     "jit_signature_constant_strings": functools.partial(write_compiled_signature, lambda x: lower_case()),
+    "jit_strings_of_constants.pb": functools.partial(write_graph, lambda: compiled(spelled_length)(matmul())),
     "training": write_training,
     "vocabulary": write_vocabulary,
     "first_generation": write_first_generation_model,
