@@ -1,11 +1,12 @@
 """`opdoc diff`, and `opdoc check` on a graph of 100,000 nodes."""
 
+import os
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import OPDOC, Row, beside_import, best_time, run
+from benchmarks.harness import OPDOC, Row, beside_import, run
 from opdoc.registry.protos import Message, message_class
 
 NODES = 100_000
@@ -37,6 +38,17 @@ def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "graph.pb")
         path.write_bytes(large_graph(NODES).SerializeToString())
-        ours = best_time(lambda: run(*OPDOC, "check", path, "--against", "2.15"))
-        loading = best_time(lambda: run(sys.executable, "-c", _LOAD, path), 1)
-        yield Row(f"`opdoc check`, {NODES:,} nodes, every release", ours, "loading it in one TensorFlow", loading, 0.2)
+        ours = [_times(*OPDOC, "check", path, "--against", "2.15") for _ in range(3)]
+        (elapsed, processor), loading = map(min, zip(*ours, strict=True)), _times(sys.executable, "-c", _LOAD, path)
+        job, peer = f"`opdoc check`, {NODES:,} nodes, every release", "loading it in one TensorFlow"
+        yield Row(job, elapsed, peer, loading[0], 0.2)
+        yield Row(f"{job}: processor time", processor, peer, loading[1])
+
+
+def _times(*command: object) -> tuple[float, float]:
+    """Seconds that pass, and seconds of the processor's. `check` works in two processes at once."""
+    before = os.times()
+    run(*command)
+    after = os.times()
+    used = after.children_user + after.children_system - before.children_user - before.children_system
+    return after.elapsed - before.elapsed, used

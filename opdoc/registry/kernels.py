@@ -25,19 +25,18 @@ Kernel = Mapping[str, frozenset[DType]]
 
 class Kernels:
     def __init__(self, kernel_list: Message) -> None:
-        self._defs: dict[tuple[str, str], list[Message]] = defaultdict(list)
+        self._all = kernel_list.kernel
+        self._places: dict[str, list[int]] = defaultdict(list)  # Only by op, since `check` indexes every release.
+        for place, kernel in enumerate(self._all):
+            self._places[kernel.op].append(place)
         self._read: dict[tuple[str, str], list[Kernel]] = {}
-        self._with_any_kernel = {kernel.op for kernel in kernel_list.kernel}
-        for kernel in kernel_list.kernel:
-            if not kernel.label:  # A labelled kernel runs only when a graph rewrite asks for it.
-                self._defs[kernel.op, kernel.device_type].append(kernel)
 
     def of(self, op: str, device: str) -> list[Kernel]:
         if (op, device) not in self._read:
             self._read[op, device] = [
                 {limit.name: frozenset(map(read_dtype, limit.allowed_values.list.type)) for limit in kernel.constraint}
                 for device_type in DEVICES[device].kernel_types
-                for kernel in self._defs.get((op, device_type), ())
+                for kernel in self._defs(op, device_type)
             ]
         return self._read[op, device]
 
@@ -50,14 +49,19 @@ class Kernels:
 
     def has_onednn(self, op: str) -> bool:
         """Whether oneDNN, when it is on, puts a kernel of its own in place of the op's."""
-        return not self._with_any_kernel.isdisjoint((f"_Mkl{op}", f"_MklNative{op}"))
+        return not self._places.keys().isdisjoint((f"_Mkl{op}", f"_MklNative{op}"))
 
     def kernel_list(self, ops: Container[str]) -> Message:
         """The kernels of `ops` on opdoc's devices, each once and in a fixed order."""
         device_types = {device_type for device in DEVICES.values() for device_type in device.kernel_types}
-        kept = (defs for (op, device_type), defs in self._defs.items() if op in ops and device_type in device_types)
+        kept = (self._defs(op, device_type) for op in self._places if op in ops for device_type in device_types)
         unique = {kernel.SerializeToString(deterministic=True): kernel for defs in kept for kernel in defs}
         return message_class("KernelList")(kernel=[unique[key] for key in sorted(unique)])
+
+    def _defs(self, op: str, device_type: str) -> list[Message]:
+        """Without the labelled kernels, which run only when a graph rewrite asks for them."""
+        kernels = (self._all[place] for place in self._places.get(op, ()))
+        return [kernel for kernel in kernels if kernel.device_type == device_type and not kernel.label]
 
 
 def installed_kernels() -> Kernels:

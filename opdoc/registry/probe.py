@@ -45,9 +45,18 @@ class _Buffer(ctypes.Structure):
         return ctypes.string_at(self.data, self.length)
 
 
+def _opened_lazily(library: str) -> int | None:
+    """ctypes would bind every function at once, which is a third of the time. None leaves the opening to it."""
+    if sys.platform != "linux" or not (dlopen := getattr(ctypes.CDLL(None), "dlopen", None)):
+        return None
+    dlopen.restype = ctypes.c_void_p
+    handle: int | None = dlopen(os.fsencode(library), os.RTLD_LAZY)
+    return handle
+
+
 class _Native:
     def __init__(self, library: str) -> None:
-        self.api = api = ctypes.CDLL(library)
+        self.api = api = ctypes.CDLL(library, handle=_opened_lazily(library))
         api.TF_NewStatus.restype = api.TF_LoadLibrary.restype = ctypes.c_void_p
         api.TF_GetAllOpList.restype = api.TF_GetAllRegisteredKernels.restype = ctypes.POINTER(_Buffer)
         api.TF_GetOpList.restype = _Buffer
