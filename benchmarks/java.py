@@ -25,7 +25,7 @@ def _calls(folder: Path) -> Iterator[Row]:
     jars.append(compile_jar({"Jobs.java": (HERE / "java.java").read_text()}, jars))
     ours = (find_jdk().java, "--enable-native-access=ALL-UNNAMED", "-cp", class_path(folder, jars), "Jobs")
     yield from beside_c(Java.title, ours, folder, run_rounds=15, node_limit=1.2)
-    yield from eager_rows(Java.title, ours, folder, rounds=60)
+    yield from eager_rows(Java.title, ours, folder, rounds=40)
 
 
 def _compile_time(folder: Path, *selection: str) -> float:

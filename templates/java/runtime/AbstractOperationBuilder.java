@@ -29,11 +29,12 @@ abstract class AbstractOperationBuilder<B extends OperationBuilder> implements O
 
   /**
    * An attr's value. An {@code INT}, {@code BOOL} or {@code TYPE} is {@code number}, which for a {@code LIST} is its
-   * length. Anything else is {@code tensors}, or an {@code AttrValue}.
+   * length. Otherwise {@code value} is the bytes of a string, a {@code long[]}, a {@code Storage[]} or, for the kinds
+   * that are rare, an {@code AttrValue}.
    */
-  record Attr(String name, int kind, long number, Proto value, List<Storage> tensors) {
+  record Attr(String name, int kind, long number, Object value) {
     Attr(String name, int kind, long number) {
-      this(name, kind, number, null, null);
+      this(name, kind, number, null);
     }
 
     boolean isList() {
@@ -44,7 +45,7 @@ abstract class AbstractOperationBuilder<B extends OperationBuilder> implements O
   final String type;
   final String name;
   final List<Input> inputs = new ArrayList<>(4);
-  final List<Attr> attrs = new ArrayList<>(0);
+  final List<Attr> attrs = new ArrayList<>(4);
   String device = "";
   private boolean built;
 
@@ -77,7 +78,7 @@ abstract class AbstractOperationBuilder<B extends OperationBuilder> implements O
 
   @Override
   public B setAttr(String name, byte[] value) {
-    return set(name, STRING, new Proto().bytes(STRING, value));
+    return set(name, STRING, value.clone());
   }
 
   @Override
@@ -107,7 +108,7 @@ abstract class AbstractOperationBuilder<B extends OperationBuilder> implements O
 
   @Override
   public B setAttr(String name, Tensor<?> value) {
-    return set(new Attr(name, TENSOR, 0, null, List.of(value.snapshot())));
+    return set(name, TENSOR, new Storage[] {value.snapshot()});
   }
 
   @Override
@@ -127,11 +128,7 @@ abstract class AbstractOperationBuilder<B extends OperationBuilder> implements O
 
   @Override
   public B setAttr(String name, long[] value) {
-    Proto list = new Proto();
-    for (long item : value) {
-      list.number(INT, item);
-    }
-    return setList(name, list, value.length);
+    return set(new Attr(name, LIST, value.length, value.clone()));
   }
 
   @Override
@@ -164,7 +161,7 @@ abstract class AbstractOperationBuilder<B extends OperationBuilder> implements O
 
   @Override
   public B setAttr(String name, Tensor<?>[] value) {
-    return set(new Attr(name, LIST, value.length, null, Arrays.stream(value).map(Tensor::snapshot).toList()));
+    return set(new Attr(name, LIST, value.length, Arrays.stream(value).map(Tensor::snapshot).toArray(Storage[]::new)));
   }
 
   @Override
@@ -188,8 +185,8 @@ abstract class AbstractOperationBuilder<B extends OperationBuilder> implements O
   void finish() {
     built = true;
     for (int i = 0; i < attrs.size(); i++) {
-      if (attrs.get(i).tensors != null) {
-        attrs.get(i).tensors.forEach(tensor -> tensor.handle.close());
+      if (attrs.get(i).value instanceof Storage[] tensors) {
+        Arrays.stream(tensors).forEach(tensor -> tensor.handle.close());
       }
     }
   }
@@ -210,15 +207,10 @@ abstract class AbstractOperationBuilder<B extends OperationBuilder> implements O
     return attr == null ? 0 : attr.number;
   }
 
-  /** The {@code AttrValue} of a string or list attr, which is empty if it is not set. */
-  Proto.Reader read(String name) {
-    Attr attr = attr(name);
-    return new Proto.Reader(attr == null || attr.value == null ? new byte[0] : attr.value.toBytes());
-  }
-
   /** Sets a string attr, unless the caller gave it some text. */
   void setIfBlank(String name, String value) {
-    if (read(name).message(STRING).isEmpty()) {
+    Attr attr = attr(name);
+    if (attr == null || attr.value instanceof byte[] text && text.length == 0) {
       setAttr(name, value);
     }
   }
@@ -241,11 +233,11 @@ abstract class AbstractOperationBuilder<B extends OperationBuilder> implements O
   }
 
   private B setList(String name, Proto list, int length) {
-    return set(new Attr(name, LIST, length, new Proto().message(LIST, list), null));
+    return set(new Attr(name, LIST, length, new Proto().message(LIST, list)));
   }
 
-  private B set(String name, int kind, Proto value) {
-    return set(new Attr(name, kind, 0, value, null));
+  private B set(String name, int kind, Object value) {
+    return set(new Attr(name, kind, 0, value));
   }
 
   private B set(Attr attr) {

@@ -54,9 +54,9 @@ public final class Datasets {
           return Arrays.stream(builder.inputs.get(i).outputs()).map(Output::dataType).toList();
         }
       }
-      if (builder.attr(attr) != null) {
-        return builder.read(attr).message(AbstractOperationBuilder.LIST).numbers(AbstractOperationBuilder.TYPE).stream()
-            .map(number -> DataType.fromNumber(number.intValue())).toList();
+      if (builder.attr(attr) != null && builder.attr(attr).value() instanceof Proto types) {
+        return new Proto.Reader(types.toBytes()).message(AbstractOperationBuilder.LIST)
+            .numbers(AbstractOperationBuilder.TYPE).stream().map(type -> DataType.fromNumber(type.intValue())).toList();
       }
     }
     return GIVES_STRINGS.matcher(builder.type).matches() ? List.of(DataType.STRING) : null;

@@ -11,6 +11,8 @@ final class EagerOperationBuilder extends AbstractOperationBuilder<EagerOperatio
   private static final Native.Linked SET_INT = Native.TFE_OpSetAttrInt.brief();
   private static final Native.Linked SET_BOOL = Native.TFE_OpSetAttrBool.brief();
   private static final Native.Linked SET_TYPE = Native.TFE_OpSetAttrType.brief();
+  private static final Native.Linked SET_STRING = Native.TFE_OpSetAttrString.linked();
+  private static final Native.Linked SET_INTS = Native.TFE_OpSetAttrIntList.linked();
   private static final Native.Linked ADD_INPUT = Native.TFE_OpAddInput.brief();
   private static final Native.Linked ADD_INPUT_LIST = Native.TFE_OpAddInputList.brief();
   private static final Native.Linked EXECUTE = Native.TFE_Execute.linked();
@@ -104,7 +106,7 @@ final class EagerOperationBuilder extends AbstractOperationBuilder<EagerOperatio
       // TensorFlow makes the graph before it fills these in.
       definition.defaults.forEach((name, value) -> {
         if (isUnset(name) && !value.isEmpty()) {
-          attrs.add(new Attr(name, 0, 0, Proto.of(value.toBytes()), null));
+          attrs.add(new Attr(name, 0, 0, Proto.of(value.toBytes())));
         }
       });
     }
@@ -177,10 +179,10 @@ final class EagerOperationBuilder extends AbstractOperationBuilder<EagerOperatio
   /** A kernel would be made for each value, and kept for good. */
   private long constant(Call call) {
     Attr value = attr("value");
-    if (value == null || value.tensors() == null || value.isList()) {
+    if (value == null || value.kind() != TENSOR) {
       throw new IllegalArgumentException("Const needs a tensor for its attr 'value'");
     }
-    Storage tensor = value.tensors().getFirst();
+    Storage tensor = ((Storage[]) value.value())[0];
     if (attr("dtype") != null && number("dtype") != tensor.type.number) {
       throw new IllegalArgumentException("the attr 'dtype' of Const is not that of its value, a " + tensor);
     }
@@ -191,7 +193,7 @@ final class EagerOperationBuilder extends AbstractOperationBuilder<EagerOperatio
 
   /** A resource or variant that is made a constant still needs whatever made it. Null for any other result. */
   private Storage heldByResult() {
-    Storage value = definition.isConstant ? attr("value").tensors().getFirst() : null;
+    Storage value = definition.isConstant ? ((Storage[]) attr("value").value())[0] : null;
     return value != null && value.type.isHandle() ? value.share() : null;
   }
 
@@ -246,9 +248,15 @@ final class EagerOperationBuilder extends AbstractOperationBuilder<EagerOperatio
       case BOOL -> SET_BOOL.call(operation, name, attr.number());
       case TYPE -> SET_TYPE.call(operation, name, attr.number());
       default -> {
-        Proto value = attr.value() == null ? tensors(attr) : attr.value();
-        SET_ATTR.call(operation, name, call.bytes(value), value.size(), call.status());
-        call.check();
+        if (attr.value() instanceof byte[] text) {
+          SET_STRING.call(operation, name, call.bytes(text), text.length);
+        } else if (attr.value() instanceof long[] ints) {
+          SET_INTS.call(operation, name, call.array(ints), ints.length);
+        } else {
+          Proto value = attr.value() instanceof Proto proto ? proto : tensors(attr);
+          SET_ATTR.call(operation, name, call.bytes(value), value.size(), call.status());
+          call.check();
+        }
       }
     }
   }
@@ -288,7 +296,7 @@ final class EagerOperationBuilder extends AbstractOperationBuilder<EagerOperatio
 
   private static Proto tensors(Attr attr) {
     Proto value = new Proto();
-    attr.tensors().forEach(tensor -> value.bytes(TENSOR, tensor.toProto()));
+    Arrays.stream((Storage[]) attr.value()).forEach(tensor -> value.bytes(TENSOR, tensor.toProto()));
     return attr.isList() ? new Proto().message(LIST, value) : value;
   }
 }

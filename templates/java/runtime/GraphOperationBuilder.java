@@ -120,19 +120,24 @@ public final class GraphOperationBuilder extends AbstractOperationBuilder<GraphO
       case BOOL -> SET_BOOL.call(description, name, attr.number());
       case TYPE -> SET_TYPE.call(description, name, attr.number());
       default -> {
-        if (attr.value() == null) {
-          setTensors(call, description, name, attr);
+        if (attr.value() instanceof byte[] text) {
+          Native.TF_SetAttrString.call(description, name, call.bytes(text), text.length);
+        } else if (attr.value() instanceof long[] ints) {
+          Native.TF_SetAttrIntList.call(description, name, call.array(ints), ints.length);
+        } else if (attr.value() instanceof Proto proto) {
+          SET_ATTR.call(description, name, call.bytes(proto), proto.size(), call.status());
+          return call.failure();
         } else {
-          SET_ATTR.call(description, name, call.bytes(attr.value()), attr.value().size(), call.status());
+          setTensors(call, description, name, attr);
+          return call.failure();
         }
-        return call.failure();
       }
     }
     return null;
   }
 
   private static void setTensors(Call call, long description, long name, Attr attr) {
-    long[] tensors = attr.tensors().stream().mapToLong(tensor -> tensor.pointer).toArray();
+    long[] tensors = Arrays.stream((Storage[]) attr.value()).mapToLong(tensor -> tensor.pointer).toArray();
     if (attr.isList()) {
       Native.TF_SetAttrTensorList.call(description, name, call.array(tensors), tensors.length, call.status());
     } else {

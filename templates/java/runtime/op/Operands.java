@@ -1,6 +1,7 @@
 package org.tensorflow.op;
 
-import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
@@ -18,11 +19,13 @@ public final class Operands {
    * @param inputs the operands
    */
   public static Output<?>[] asOutputs(Iterable<? extends Operand<?>> inputs) {
-    List<Output<?>> outputs = new ArrayList<>();
+    Output<?>[] outputs = new Output<?>[inputs instanceof Collection<?> known ? known.size() : 0];
+    int count = 0;
     for (Operand<?> input : inputs) {
-      outputs.add(Objects.requireNonNull(input, "an operand in a list is null").asOutput());
+      outputs = count < outputs.length ? outputs : Arrays.copyOf(outputs, 2 * count + 1);
+      outputs[count++] = Objects.requireNonNull(input, "an operand in a list is null").asOutput();
     }
-    return outputs.toArray(new Output<?>[0]);
+    return count == outputs.length ? outputs : Arrays.copyOf(outputs, count);
   }
 
   /**
