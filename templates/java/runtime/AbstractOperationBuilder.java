@@ -50,8 +50,8 @@ abstract class AbstractOperationBuilder<B extends OperationBuilder> implements O
   private boolean built;
 
   AbstractOperationBuilder(String type, String name) {
-    this.type = Call.checkName(type, "type");
-    this.name = Call.checkName(name, "name");
+    this.type = Objects.requireNonNull(type, "type");
+    this.name = Objects.requireNonNull(name, "name");
   }
 
   @Override
@@ -242,7 +242,7 @@ abstract class AbstractOperationBuilder<B extends OperationBuilder> implements O
 
   private B set(Attr attr) {
     checkUsable();
-    Attr earlier = attr(Call.checkName(attr.name, "name"));
+    Attr earlier = attr(Objects.requireNonNull(attr.name, "name"));
     if (earlier != null) {
       attrs.remove(earlier);
     }

@@ -241,8 +241,9 @@ final class EagerOperationBuilder extends AbstractOperationBuilder<EagerOperatio
     return operation;
   }
 
-  private static void setOn(Call call, long operation, Attr attr) {
-    long name = call.text(attr.name());
+  private void setOn(Call call, long operation, Attr attr) {
+    Long declared = definition.nativeAttrNames.get(attr.name());
+    long name = declared == null ? call.text(attr.name()) : declared;
     switch (attr.kind()) {
       case INT -> SET_INT.call(operation, name, attr.number());
       case BOOL -> SET_BOOL.call(operation, name, attr.number());

@@ -11,6 +11,7 @@ import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
  */
 final class EagerResults {
   private static final Native.Linked DELETE = Native.TFE_DeleteTensorHandle.linked();
+  private static final Native.Linked DELETE_NUMBERS = Native.TFE_DeleteTensorHandle.brief();
   private static final Native.Linked MEMORY_SIZE = Native.TFE_TensorHandleDeviceMemorySize.brief();
   private static final AtomicIntegerFieldUpdater<EagerResults> USERS =
       AtomicIntegerFieldUpdater.newUpdater(EagerResults.class, "users");
@@ -80,7 +81,9 @@ final class EagerResults {
     }
     if (isCopied && USERS.compareAndSet(this, 0, ON_HEAP)) {
       copies = made;
-      delete();
+      for (long handle : handles) {
+        DELETE_NUMBERS.call(handle);
+      }
     } else {
       leaveToReclaimer(null);
     }

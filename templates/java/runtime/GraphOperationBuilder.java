@@ -19,13 +19,16 @@ public final class GraphOperationBuilder extends AbstractOperationBuilder<GraphO
   private final List<GraphFunction> functions = new ArrayList<>();
 
   GraphOperationBuilder(Graph graph, String type, String name) {
-    super(type, name);
+    super(Call.checkName(type, "type"), Call.checkName(name, "name"));
     this.graph = graph;
   }
 
   @Override
   public GraphOperation build() {
     checkUsable();
+    for (Attr attr : attrs) {
+      Call.checkName(attr.name(), "name");
+    }
     if (SharedNames.areNeededBy(type)) {
       setIfBlank(SharedNames.ATTR, SharedNames.fresh());
     }

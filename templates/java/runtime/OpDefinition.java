@@ -20,6 +20,8 @@ final class OpDefinition {
   final List<Arg> outputs;
   /** The type of each attr, such as {@code "list(int)"}. */
   final Map<String, String> attrTypes = new HashMap<>();
+  /** Each attr's name as a C string that is never freed. */
+  final Map<String, Long> nativeAttrNames = new HashMap<>();
   final boolean isStateful;
   final boolean isConstant;
   final boolean hasLists;
@@ -62,6 +64,7 @@ final class OpDefinition {
     outputs = op.messages(3).stream().map(Arg::new).toList();
     for (Proto.Reader attr : op.messages(4)) {
       attrTypes.put(attr.text(1), attr.text(2));
+      nativeAttrNames.put(attr.text(1).intern(), Arena.global().allocateFrom(attr.text(1)).address());
       defaults.put(attr.text(1), attr.message(3));
     }
     isStateful = op.number(17) != 0;
