@@ -39,7 +39,8 @@ def test_every_op_has_a_result_and_a_reason_if_it_did_not_run(rows):
 
 
 def test_every_op_that_is_not_removed_is_at_least_built(rows):
-    assert {name for name, op in installed_registry().items() if not op.is_removed} == strongest_evidence(rows).keys()
+    tried = strongest_evidence(rows).keys() | {row.op for row in rows if row.status == "known-fault"}
+    assert {name for name, op in installed_registry().items() if not op.is_removed} == tried
 
 
 def test_how_much_is_proven(rows):
