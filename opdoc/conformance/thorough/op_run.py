@@ -1,5 +1,6 @@
 """All the generated inputs of one op."""
 
+import contextlib
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -218,7 +219,10 @@ class OpRun:
             tries = 0
         is_costly = fault and finding.symptom in ("crashed", "timeout")
         if self.shrinks and isinstance(finding.subject, Sample) and not is_costly:
-            finding = shrunk(finding, retry, tries)
+            with contextlib.suppress(
+                Exception
+            ):  # A reference that trips over a smaller input must not cost the finding.
+                finding = shrunk(finding, retry, tries)
         return describe(finding, self.python, self.ops)
 
 
