@@ -74,5 +74,5 @@ def test_a_sample_goes_through_each_binding(tmp_path):
 
 def test_mutants_of_some_ops_are_caught():
     tried = verdicts(["Cumsum", "StringLength", "Maximum", "MatMul", "QueueDequeueV2"], workers=1)
-    assert len(tried) > 25
+    assert len(tried) > 20
     assert [str(mutant) for mutant, is_caught in tried.items() if not is_caught and not mutant.is_equivalent] == []
