@@ -45,6 +45,7 @@ class CaseRun:
             judgement.reason,
             dtypes={attr: dtype.name for attr, dtype in dtypes.items()},
             refusal=bool(case.refused),
+            eager=isinstance(reply, Reply) and reply.eager is not None,
         )
 
     def keep_baseline(self, result: Result, reply: Reply | NoReply) -> None:

@@ -38,6 +38,7 @@ class Result:
     samples: int = 0  # How many sets of those were judged.
     kind: str = ""  # One of KINDS, for a known fault or a finding on generated inputs.
     faults: Sequence[str] = ()  # The `why` of each known fault that showed.
+    eager: bool = False  # A written case ran eagerly as well as in a graph.
 
     @property
     def is_executed(self) -> bool:
@@ -58,7 +59,7 @@ class Results:
 
 
 _ALWAYS_WRITTEN = ("tensorflow", "op", "case", "device", "language", "status", "evidence", "reason")
-_JSON_TYPES = {"dtypes": dict, "outputs": list, "refusal": bool, "samples": int, "faults": list}
+_JSON_TYPES = {"dtypes": dict, "outputs": list, "refusal": bool, "eager": bool, "samples": int, "faults": list}
 
 
 def write_results(results: Results, path: Path) -> None:

@@ -63,7 +63,11 @@ class Examples:
 def _listing(language: Language, program: Program, row: Result | None) -> Listing:
     eager = language.eager_example(program) if program.can_run_eagerly else ""
     code = highlight(language.example(program), language.lexer)
-    return Listing(language, code, highlight(eager, language.lexer) if eager else None, _mark(language, row))
+    mark = _mark(language, row)
+    # Python has always run both ways. In results from opdoc 0.1, the other languages ran only graphs.
+    if eager and row and mark.state == "proven" and not row.eager and row.language != "python":
+        mark = mark._replace(note=f"{mark.note} as a graph; not run eagerly")
+    return Listing(language, code, highlight(eager, language.lexer) if eager else None, mark)
 
 
 def _mark(language: Language, row: Result | None) -> Mark:

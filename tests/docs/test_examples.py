@@ -22,3 +22,14 @@ def test_a_guess_is_shown_as_the_search_left_it_and_only_if_it_passed(custom_op_
     assert searched.listings[-1].mark.note == "Ran and passed"
     assert searched.listings[-1].code != first.listings[-1].code
     assert shown("from_schema_1", "failed") is None
+
+
+def test_a_binding_that_ran_only_a_graph_does_not_vouch_for_its_eager_example():
+    examples = Examples(Site(Context(load_registry(Source(only=("Neg",))))))
+    case = examples.of("Neg", []).case
+
+    def note(eager):
+        row = Result("Neg", case, "cpu", "csharp", "passed", "reference", eager=eager)
+        return examples.of("Neg", [row]).listings[0].mark.note
+
+    assert (note(True), note(False)) == ("Ran and passed", "Ran and passed as a graph; not run eagerly")
