@@ -108,8 +108,10 @@ final class EagerContext implements Keepable {
     if (failure != null) {
       stragglers.noteFailure();
       if (isAsync) {
-        Native.TFE_ExecutorClearError.call(
-            call.own(Native.TFE_ContextGetExecutorForThread.call(pointer), Native.TFE_DeleteExecutor));
+        long executor = call.own(Native.TFE_ContextGetExecutorForThread.call(pointer), Native.TFE_DeleteExecutor);
+        // A result shows its error before the executor has recorded it, and clearing too early does nothing.
+        Native.TFE_ExecutorWaitForAllPendingNodes.call(executor, call.status());
+        Native.TFE_ExecutorClearError.call(executor);
       }
       throw failure;
     }

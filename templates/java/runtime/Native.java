@@ -135,6 +135,7 @@ enum Native {
   TFE_DeleteContext(VOID, PTR),
   TFE_ContextGetExecutorForThread(PTR, PTR),
   TFE_ExecutorClearError(VOID, PTR),
+  TFE_ExecutorWaitForAllPendingNodes(VOID, PTR, PTR),
   TFE_DeleteExecutor(VOID, PTR),
   TFE_NewCancellationManager(PTR),
   TFE_CancellationManagerStartCancel(VOID, PTR),

@@ -72,11 +72,14 @@ public class Eager {
     Seen.see("async", () -> {
       try (EagerSession session = EagerSession.options().async(true).build()) {
         Ops later = Ops.create(session);
-        try {
-          return later.linalg.inv(later.constant(new float[2][2])).output().tensor();
-        } catch (IllegalArgumentException e) {
-          return Seen.values(later.math.neg(later.constant(1)));
+        for (int round = 0; round < 300; round++) {  // The error races with the executor's record of it.
+          try {
+            return later.linalg.inv(later.constant(new float[2][2])).output().tensor();
+          } catch (IllegalArgumentException e) {
+            later.math.neg(later.constant(1)).y().tensor();
+          }
         }
+        return Seen.values(later.math.neg(later.constant(1)));
       }
     });
     Seen.see("tensor outlives its session", () -> {
