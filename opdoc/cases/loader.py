@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 from opdoc.cases.derived import derived_cases
 from opdoc.cases.kit import Builder, Case, Spec
@@ -20,6 +21,8 @@ from opdoc.inputs import MEGABYTE, read_bytes
 from opdoc.model import Op
 from opdoc.registry import Registry, installed_registry
 
+T = TypeVar("T", bound=Case | Spec)
+
 _FOLDER = Path(__file__).parent
 
 
@@ -29,27 +32,29 @@ def shipped_fault_lists() -> list[Path]:
 
 def cases_by_op(registry: Registry, extra: Sequence[Path] = ()) -> dict[str, list[Case]]:
     """The cases of each op, without sweeps. An op's first case is its example. `extra` are users' files or folders."""
-    found: dict[str, dict[str, Case]] = {name: {} for name in registry}
     own = [case for path in extra for case in _load(path, callable_ops(registry))[0]]
-    # A user's case replaces ours of the same id, so that a case we add later cannot break their run.
-    own_ids = {case.id for case in own}
-    for case in (*own, *(case for case in _shipped() if case.id not in own_ids)):
-        if case.op in found and found[case.op].setdefault(case.name, case) is not case:
-            raise OpdocError(f"two cases are called {case.id} (one is in {case.module}). Rename one.")
-    cases = {op: sorted(named.values(), key=_least_typical) for op, named in found.items()}
+    found = _by_op(
+        registry, own, _shipped(), lambda case: f"two cases are called {case.id} (one is in {case.module}). Rename one."
+    )
+    cases = {op: sorted(written, key=_least_typical) for op, written in found.items()}
     if registry.libraries:
         cases = {op: written or derived_cases(registry[op], registry) for op, written in cases.items()}
     return cases
 
 
 def specs_by_op(registry: Registry, extra: Sequence[Path] = ()) -> dict[str, list[Spec]]:
-    """As with cases, a user's spec replaces ours of the same op and name."""
-    found: dict[str, dict[str, Spec]] = {name: {} for name in registry}
     own = [spec for path in extra for spec in _load(path, callable_ops(registry))[1]]
-    own_ids = {spec.id for spec in own}
-    for spec in (*own, *(spec for spec in _shipped_specs() if spec.id not in own_ids)):
-        if spec.op in found and found[spec.op].setdefault(spec.name, spec) is not spec:
-            raise OpdocError(f"two specs of {spec.op} have the same name. Give one of them another `name`.")
+    remedy = "Give one of them another `name`."
+    return _by_op(registry, own, _shipped_specs(), lambda spec: f"two specs of {spec.op} have the same name. {remedy}")
+
+
+def _by_op(registry: Registry, own: Sequence[T], shipped: Sequence[T], clash: Callable[[T], str]) -> dict[str, list[T]]:
+    """A user's case or spec replaces ours of the same id, so that one we add later cannot break their run."""
+    found: dict[str, dict[str, T]] = {name: {} for name in registry}
+    own_ids = {each.id for each in own}
+    for each in (*own, *(each for each in shipped if each.id not in own_ids)):
+        if each.op in found and found[each.op].setdefault(each.name, each) is not each:
+            raise OpdocError(clash(each))
     return {op: list(named.values()) for op, named in found.items()}
 
 

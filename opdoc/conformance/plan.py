@@ -32,7 +32,7 @@ class Generated:
     """What an op's generated inputs are drawn from, and which of their rows are wanted."""
 
     specs: Sequence[Spec]
-    cases: Sequence[Case]  # Invalid inputs are made from these where there is no spec.
+    cases: Sequence[Case]  # Invalid inputs are made by spoiling these.
     selection: Selection
     classes: Sequence[str] = CLASSES
 
