@@ -56,10 +56,17 @@ def array_text(values: object, precision: int = 6, most: int = 200) -> str:
         return np.array2string(found, separator=", ")[:2000]
 
 
-def side_by_side(expected: object, actual: Array, precision: int = 6, most: int = 200) -> str:
-    sides = (("expected", np.asarray(expected)), ("actual  ", actual))
-    lines = (f"  {side} {array_text(value, precision, most)}, shape {list(value.shape)}" for side, value in sides)
+def with_shape(values: object, precision: int = 6, most: int = 200) -> str:
+    return f"{array_text(values, precision, most)}, shape {list(np.asarray(values).shape)}"
+
+
+def one_above_the_other(expected: str, actual: str) -> str:
+    lines = f"  expected {expected}", f"  actual   {actual}"
     return "\n".join(re.sub(r"\n+", "\n" + " " * 11, line) for line in lines)
+
+
+def side_by_side(expected: object, actual: Array, precision: int = 6, most: int = 200) -> str:
+    return one_above_the_other(with_shape(expected, precision, most), with_shape(actual, precision, most))
 
 
 def broken_promise(actual: Array, promised: Sequence[int | None] | None) -> str:

@@ -23,6 +23,19 @@ KINDS = ("wrong value", "lost precision", "devices disagree", "invalid input acc
 
 
 @dataclass(frozen=True)
+class Example:
+    """One small input on which an op goes wrong."""
+
+    why: str  # The known fault's; empty if it is not listed.
+    kind: str
+    complaint: str
+    inputs: Mapping[str, str]  # Inputs and attrs, by name.
+    expected: str  # Both are empty for a crash or an error.
+    actual: str
+    script: str  # Plain TensorFlow; empty if the inputs are too large to print.
+
+
+@dataclass(frozen=True)
 class Result:
     op: str
     case: str  # Empty if the row is about the op as a whole.
@@ -39,6 +52,7 @@ class Result:
     kind: str = ""  # One of KINDS, for a known fault or a finding on generated inputs.
     faults: Sequence[str] = ()  # The `why` of each known fault that showed.
     eager: bool = False  # A written case ran eagerly as well as in a graph.
+    examples: Sequence[Example] = ()  # For each fault that generated inputs showed.
 
     @property
     def is_executed(self) -> bool:
@@ -64,7 +78,7 @@ _JSON_TYPES = {"dtypes": dict, "outputs": list, "refusal": bool, "eager": bool, 
 
 def write_results(results: Results, path: Path) -> None:
     head = json.dumps({"format": FORMAT} | _present(vars(results), skip="rows"))
-    rows = ",\n".join(json.dumps(_present(vars(row))) for row in results.rows)
+    rows = ",\n".join(json.dumps(_present(vars(row)), default=vars) for row in results.rows)
     write_file(path, f'{head[:-1]}, "results": [\n{rows}\n]}}\n'.encode(), is_results_file)
 
 
@@ -109,7 +123,9 @@ def _read_row(row: Any) -> Result:
         raise ValueError("is not an object")
     known: dict[str, Any] = {}
     for member in _FIELDS:
-        if row.get(member.name) is not None:
+        if member.name == "examples":
+            known["examples"] = _read_examples(row.get("examples") or [])
+        elif row.get(member.name) is not None:
             value = row[member.name]
             known[member.name] = tuple(value) if isinstance(value, list) else value
             parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
@@ -123,6 +139,17 @@ def _read_row(row: Any) -> Result:
     if result.status == "passed" and result.evidence not in EVIDENCE:
         raise ValueError(f"passed with the unknown evidence {result.evidence!r}")
     return result
+
+
+def _read_examples(stored: Any) -> tuple[Example, ...]:
+    try:
+        examples = tuple(Example(**{member.name: each[member.name] for member in fields(Example)}) for each in stored)
+        texts = [text for each in examples for text in (*(vars(each) | {"inputs": ""}).values(), *each.inputs.values())]
+    except (TypeError, KeyError, AttributeError):
+        texts = [None]
+    if not all(isinstance(text, str) for text in texts):
+        raise ValueError("has a value of the wrong type for 'examples'")
+    return examples
 
 
 _FIELDS = fields(Result)

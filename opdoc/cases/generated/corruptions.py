@@ -57,7 +57,7 @@ class Sound:
             for item, operand in enumerate(given if isinstance(given, tuple) else [given])
         }
         self._tensors = {
-            place: values for place, operand in self._operands.items() if (values := _values(operand)) is not None
+            place: values for place, operand in self._operands.items() if (values := values_of(operand)) is not None
         }
 
     @property
@@ -148,7 +148,7 @@ class Sound:
                 continue
             assigns = (node for node in nodes.values() if node.op.name in _VARIABLE_MAKERS and node is not self._node)
             assign = next((node for node in assigns if operand in (node.inputs[0], *node.outputs)), None)
-            if assign is None or (values := _values(assign.operands[1])) is None or not values.size:
+            if assign is None or (values := values_of(assign.operands[1])) is None or not values.size:
                 continue
             handle = assign.operands[0]
             if not isinstance(handle, Output) or nodes[handle.node].op.name != _VARIABLE_MAKERS[assign.op.name]:
@@ -183,7 +183,7 @@ class Sound:
         return any(name in arg.attr_names for arg in self._node.op.outputs for name in attr_names)
 
 
-def _values(operand: Operand) -> Array | None:
+def values_of(operand: Operand) -> Array | None:
     tensor = operand.value if isinstance(operand, Input) else operand
     return array(tensor.elements, tensor.dtype).reshape(tensor.shape) if isinstance(tensor, TensorValue) else None
 

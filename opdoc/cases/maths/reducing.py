@@ -36,7 +36,8 @@ def mean(total: Array, count: Any) -> Array:
     """Whole numbers, which come as Python's so that their total is exact, are rounded towards zero."""
     if total.dtype != object:
         return np.asarray(total / count)
-    return np.asarray(np.where(total < 0, -1, 1).astype(object) * (abs(total) // np.maximum(count, 1)), object)
+    sizes = np.asarray(abs(total), object) // np.maximum(count, 1).astype(object)
+    return np.asarray(np.where(total < 0, -1, 1).astype(object) * np.asarray(sizes, object), object)
 
 
 def summable(x: Array) -> Array:

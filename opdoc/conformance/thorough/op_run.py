@@ -1,6 +1,5 @@
 """All the generated inputs of one op."""
 
-import contextlib
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -15,9 +14,9 @@ from opdoc.cases.kit import CaseError, NotApplicable, Spec
 from opdoc.conformance.eligibility import why_excused
 from opdoc.conformance.faults import Fault
 from opdoc.conformance.plan import Generated
-from opdoc.conformance.results import Result
+from opdoc.conformance.results import Example, Result
 from opdoc.conformance.testees import Testee
-from opdoc.conformance.thorough.describing import describe
+from opdoc.conformance.thorough.describing import as_text, describe
 from opdoc.conformance.thorough.execution import Run, Setup, execute
 from opdoc.conformance.thorough.findings import Finding, declined, examine, explained
 from opdoc.conformance.thorough.invalid import Spoiled, crashes_again, spoiled_programs, try_spoiled
@@ -30,10 +29,8 @@ from opdoc.registry.kernels import Kernels
 
 Expendable = Callable[[], AbstractContextManager[Testee]]  # Lends a testee that may be damaged.
 
-# Changes of shape to try while shrinking: a known fault needs only to be readable.
-_TRIES_IF_KNOWN, _TRIES_IF_NEW = 4, 20
+_TRIES = 20  # Changes of shape, while shrinking.
 _MOST_SHRUNK = 8  # New findings for each op and device. More are nearly always the same fault in another dtype.
-_READABLE = 24  # Elements.
 _MOST_LISTED = 12
 
 
@@ -46,11 +43,11 @@ class OpRun:
     python: Python
     faults: Sequence[Fault]
     setups: Sequence[Setup]  # The baseline's come first.
+    examples: dict[tuple[str, str], Example] = field(default_factory=dict)  # Of known faults, by `why` and device.
     shrinks: bool = True
     seen_faults: set[Fault] = field(default_factory=set)
     executed: list[tuple[Call, list[Run]]] = field(default_factory=list)  # On the baseline, for the bindings to repeat.
     _tallies: dict[tuple[str, str], Tally] = field(default_factory=dict)
-    _examples: dict[tuple[Fault, str], str] = field(default_factory=dict)
     _shrunk: dict[str, int] = field(default_factory=dict)
 
     def run_valid(self) -> Iterator[Result]:
@@ -170,13 +167,12 @@ class OpRun:
     def _result(self, tally: Tally) -> Result:
         known = [fault for fault in tally.findings if fault]
         self.seen_faults.update(known)
-        row = replace(tally.row, samples=tally.samples, faults=[fault.why for fault in known])
+        examples = [self._example(fault, tally.findings[fault]) for fault in known]
+        row = replace(tally.row, samples=tally.samples, faults=[fault.why for fault in known], examples=examples)
         if new := tally.findings.get(None):
-            worst = min(new, key=lambda finding: (finding.status == "failed", _size(finding)))
-            return replace(row, status=worst.status, kind=worst.kind, reason=self._describe_new(worst, new))
+            return self._with_new(row, new)
         if known:
-            texts = (f"{fault.why}\n{self._example(fault, tally.findings[fault])}" for fault in known)
-            return replace(row, status="known-fault", kind=known[0].kind, reason="\n".join(texts))
+            return replace(row, status="known-fault", kind=known[0].kind, reason="\n".join(map(as_text, examples)))
         if not tally.samples:
             return replace(row, status=tally.declined[0].status, reason=tally.declined[0].reason)
         if tally.evidence == "built":
@@ -184,22 +180,24 @@ class OpRun:
         reason = f"{len(tally.declined)} more did not run: {tally.declined[0].reason}" if tally.declined else ""
         return replace(row, status="passed", evidence=tally.evidence, reason=reason)
 
-    def _describe_new(self, worst: Finding, every: Sequence[Finding]) -> str:
-        device = worst.run.setup.device.name
-        self._shrunk[device] = self._shrunk.get(device, 0) + 1
-        text = self._describe(None, worst, _TRIES_IF_NEW if self._shrunk[device] <= _MOST_SHRUNK else 1)
-        others = dict.fromkeys(finding.complaint for finding in every if finding.complaint != worst.complaint)
-        return "\n".join([text, *(f"also: {complaint[:200]}" for complaint in list(others)[:_MOST_LISTED])])
+    def _with_new(self, row: Result, findings: Sequence[Finding]) -> Result:
+        worst = min(findings, key=lambda finding: (finding.status == "failed", _size(finding)))
+        self._shrunk[row.device] = self._shrunk.get(row.device, 0) + 1
+        example = self._describe(None, worst, _TRIES if self._shrunk[row.device] <= _MOST_SHRUNK else 1)
+        others = dict.fromkeys(finding.complaint for finding in findings if finding.complaint != worst.complaint)
+        also = (f"also: {complaint[:200]}" for complaint in list(others)[:_MOST_LISTED])
+        reason = "\n".join([as_text(example), *also])
+        return replace(row, status=worst.status, kind=worst.kind, reason=reason, examples=[example, *row.examples])
 
-    def _example(self, fault: Fault, findings: Sequence[Finding]) -> str:
+    def _example(self, fault: Fault, findings: Sequence[Finding]) -> Example:
         """One for each fault and device, which the rows of the op's other dtypes repeat."""
         smallest = min(findings, key=_size)
-        key = fault, smallest.run.setup.device.name
-        if key not in self._examples:
-            self._examples[key] = self._describe(fault, smallest, _TRIES_IF_KNOWN)
-        return self._examples[key]
+        key = fault.why, smallest.run.setup.device.name
+        if key not in self.examples:
+            self.examples[key] = replace(self._describe(fault, smallest, _TRIES), why=fault.why, kind=fault.kind)
+        return self.examples[key]
 
-    def _describe(self, fault: Fault | None, finding: Finding, tries: int) -> str:
+    def _describe(self, fault: Fault | None, finding: Finding, tries: int) -> Example:
         setup = finding.run.setup
         setups = dict.fromkeys([self.setups[0], setup] if finding.symptom == "difference" else [setup])
 
@@ -215,15 +213,10 @@ class OpRun:
                                 return part
             return None
 
-        if fault and _size(finding) <= _READABLE:
-            tries = 0
         is_costly = fault and finding.symptom in ("crashed", "timeout")
         if self.shrinks and isinstance(finding.subject, Sample) and not is_costly:
-            with contextlib.suppress(
-                Exception
-            ):  # A reference that trips over a smaller input must not cost the finding.
-                finding = shrunk(finding, retry, tries)
-        return describe(finding, self.python, self.ops)
+            finding = shrunk(finding, retry, tries)
+        return describe(finding, self.op, self.python, self.ops)
 
 
 def _row_name(sample: Sample) -> str:

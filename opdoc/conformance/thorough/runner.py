@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Self
 
 from opdoc.cases.kit import Graph
+from opdoc.conformance.fault_examples import shipped_examples_of
 from opdoc.conformance.faults import Fault, KnownFaults
 from opdoc.conformance.limits import Limits
 from opdoc.conformance.plan import Generated, OpPlan
@@ -23,7 +24,7 @@ from opdoc.conformance.thorough.execution import Setup
 from opdoc.conformance.thorough.op_run import OpRun
 from opdoc.model import Op
 from opdoc.model.devices import BASELINE
-from opdoc.registry import Registry
+from opdoc.registry import Registry, installed_registry
 from opdoc.registry.kernels import kernels_for
 
 _PATIENCE = 3  # Seconds for a spoiled input.
@@ -87,7 +88,9 @@ class ThoroughRunner:
         baseline = [Setup(BASELINE, self._python, kernels)]
         if plan.generated.specs and kernels.has_onednn(plan.op):
             baseline = self._with_and_without_onednn(baseline[0])
-        run = OpRun(op, plan.generated, self._ops, kernels, self._python.language, faults, [*baseline, *others])
+        # Shrinking a known fault once more would take longer than finding it.
+        shipped = shipped_examples_of(plan.op, installed_registry().tensorflow)
+        run = OpRun(op, plan.generated, self._ops, kernels, self._python.language, faults, baseline + others, shipped)
         rows = list(run.run_valid())
         rows += run.run_invalid(self._expendable_testee)
         self._seen_faults |= run.seen_faults

@@ -1,6 +1,7 @@
 """Making a failing sample as small and as plain as it can be while it fails in the same way."""
 
 import contextlib
+import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -18,6 +19,7 @@ from opdoc.conformance.thorough.findings import Finding
 Retry = Callable[[Sequence[Sample]], Finding | None]
 
 _READABLE = 12  # Elements.
+_PLACES, _MOST_WINDOWS = 4, 12  # Along an axis, and in all.
 
 
 def shrunk(finding: Finding, retry: Retry, tries: int) -> Finding:
@@ -29,7 +31,8 @@ def shrunk(finding: Finding, retry: Retry, tries: int) -> Finding:
     while tries > 0 and (steps := list(_smaller(sample, settled))):
         key, recipe = steps[0]
         tries -= 1
-        if smaller := _first([recipe], sample, retry):
+        candidates = [each for drawn in _drawn(sample, [recipe]) for each in (*_cut_outs(sample, drawn), drawn)]
+        if candidates and (smaller := retry(candidates)):
             finding, sample = smaller, _sample(smaller)
         else:
             settled.add(key)
@@ -82,7 +85,7 @@ def _smaller(sample: Sample, settled: set[str]) -> Iterator[tuple[str, Recipe]]:
     def step(**changes: int) -> Iterator[tuple[str, Recipe]]:
         if (key := str(changes)) not in settled and changes:
             settled.add(key)
-            yield key, replace(sample.recipe, pins=pins | changes)
+            yield key, replace(sample.recipe, pins=pins | changes, given={})
 
     attempts = [
         {key: 2 for key, size in sample.sizes.items() if size > 2},
@@ -96,6 +99,32 @@ def _smaller(sample: Sample, settled: set[str]) -> Iterator[tuple[str, Recipe]]:
         for found in step(**changes):
             yield found
             return
+
+
+def _cut_outs(larger: Sample, smaller: Sample) -> list[Sample]:
+    """`smaller` with windows on the tensors of `larger`, since new values may not fail. They share one compile."""
+    old = {key: larger.tensors[key][1] for key in smaller.tensors if key in larger.tensors}
+    new = {key: smaller.tensors[key][1].shape for key in old}
+    lost = {key: (1,) * (old[key].ndim - len(new[key])) for key in old}
+    recipes = []
+    for windows in [{key: lost[key] + new[key] for key in old}, {key: new[key] + lost[key] for key in old}]:
+        if any(len(windows[key]) != old[key].ndim or np.greater(windows[key], old[key].shape).any() for key in old):
+            continue
+        # Axes of one length are cut alike, as they are likely to be the same axis.
+        cuts = {key: list(zip(old[key].shape, windows[key], strict=True)) for key in old}
+        axes = list(dict.fromkeys(itertools.chain(*cuts.values())))
+        places = (np.unique(np.linspace(0, length - kept, _PLACES, dtype=int)) for length, kept in axes)
+        for starts in itertools.islice(itertools.product(*places), _MOST_WINDOWS):
+            parts = {axis: slice(start, start + axis[1]) for axis, start in zip(axes, starts, strict=True)}
+            given = {key: _cut(old[key], [parts[axis] for axis in cuts[key]]).reshape(new[key]) for key in old}
+            recipes.append(replace(smaller.recipe, given=given))
+        if not any(lost.values()):
+            break
+    return _drawn(smaller, recipes if old else [])
+
+
+def _cut(values: Array, parts: Sequence[slice]) -> Array:
+    return values[tuple(parts)] if parts else values
 
 
 def _plainer(sample: Sample, key: str) -> Iterator[Recipe]:

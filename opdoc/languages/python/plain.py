@@ -75,7 +75,7 @@ def _variables_apart(body: str) -> tuple[str, str]:
 def _short_constant(tensor: TensorValue) -> str:
     """A long tensor is written as the few values that it repeats."""
     texts, shape = list(map(repr, tensor.elements)), list(tensor.shape)
-    for period in range(1, 8) if len(texts) > 7 else ():
+    for period in range(1, 8) if len(texts) > 16 else ():
         if texts[period:] == texts[:-period]:
             start = constant(TensorValue(tensor.dtype, (period,), tensor.elements[:period]))
             if period == 1:
