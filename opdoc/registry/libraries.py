@@ -3,13 +3,15 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from opdoc.errors import OpdocError
 from opdoc.inputs import read_at_most
+from opdoc.progress import status
 from opdoc.registry.catalog import Registry
 from opdoc.registry.installed import installed_tensorflow
+from opdoc.registry.probing import BadLibrary
 from opdoc.registry.protos import message_class
 from opdoc.registry.summaries import with_whole_first_sentence
 
@@ -27,7 +29,7 @@ def library_registry(paths: Sequence[Path]) -> Registry:
     tensorflow = installed_tensorflow()
     op_list = message_class("OpList")()
     origins = {}
-    for library, serialized in zip(libraries, tensorflow.ask_cached("ops", libraries), strict=True):
+    for library, serialized in _op_lists(libraries, named).items():
         for op_def in op_list.FromString(serialized).op:
             op_def.summary, op_def.description = with_whole_first_sentence(op_def.summary, op_def.description)
             op_list.op.append(op_def)
@@ -60,6 +62,20 @@ def library_registry(paths: Sequence[Path]) -> Registry:
         except ValueError as error:
             raise OpdocError(f"{origins[name]}: op {name!r}: {error}. Correct its REGISTER_OP call.") from None
     return registry
+
+
+def _op_lists(libraries: Sequence[Path], named: Collection[Path]) -> dict[Path, bytes]:
+    """One that was only found in a folder may fail to load: wheels ship test programs, and builds for other systems."""
+    left = list(libraries)
+    while left:
+        try:
+            return dict(zip(left, installed_tensorflow().ask_cached("ops", left), strict=True))
+        except BadLibrary as error:
+            if error.library.resolve() in named or len(left) == 1:
+                raise
+            status(f"opdoc: left out {error}")
+            left.remove(error.library)
+    return {}
 
 
 def _sole_name(paths: Sequence[Path]) -> str:

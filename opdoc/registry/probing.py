@@ -16,6 +16,7 @@ from opdoc import memory
 from opdoc.errors import OpdocError
 from opdoc.registry import probe
 from opdoc.registry.protos import message_class
+from opdoc.registry.symbols import foreign_need
 
 TIMEOUT = 120  # Seconds.
 _LOG_TAIL = 16 << 20  # Bytes. A library may print without end.
@@ -32,6 +33,14 @@ _NOISE = re.compile(r"\s+@ |\*\*\* |PC: |[IW]\d{4} |[\d:. -]+: [IW] |WARNING: Al
 
 class CrashOnInput(OpdocError):
     """TensorFlow loaded, and died of the model that it was given."""
+
+
+class BadLibrary(OpdocError):
+    """A custom-op library does not load."""
+
+    def __init__(self, library: Path, cause: str) -> None:
+        super().__init__(f"{library}: {cause}")
+        self.library = library
 
 
 @dataclass(frozen=True)
@@ -71,7 +80,9 @@ def run_probe(
         raise CrashOnInput(_how_it_ended(outcome))
     if outcome.step.isdigit():
         library = libraries[int(outcome.step)]
-        raise OpdocError(f"{library}: {_blame_machine(outcome) or _blame_library(outcome, library)}")
+        if (cause := _blame_machine(outcome)) and outcome.status is not None:
+            raise OpdocError(f"{library}: {cause}")
+        raise BadLibrary(library, cause or _blame_library(outcome, library))
     beside = f" with {', '.join(map(str, libraries))}" if outcome.step and libraries else ""
     remedy = "Try each library alone, and rebuild the one at fault." if beside else "Reinstall it, or pass --ops."
     cause = _blame_machine(outcome) or f"{outcome.error or _how_it_ended(outcome)}. {remedy}"
@@ -140,6 +151,8 @@ def _blame_library(failure: _Failure, library: Path) -> str:
     cause = (failure.error or failure.last_words).removeprefix(f"{library}: ")
     if re.search(r"already (exists|registered)|Op with name", cause):
         return f"it defines an op that is already registered ({cause[:160]}). Rename the op, or drop the duplicate."
+    if foreign := foreign_need(cause):
+        return foreign
     if re.search(r"undefined symbol|[Ss]ymbol not found|version .* not found|libtensorflow\S*: cannot open", cause):
         return f"it seems built for another TensorFlow or with other flags ({cause}). {_REBUILD}."
     if not failure.error:

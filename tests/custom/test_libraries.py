@@ -9,6 +9,7 @@ from opdoc.errors import OpdocError
 from opdoc.model import DType
 from opdoc.registry import Source, load_registry, probing
 from opdoc.registry.kernels import installed_kernels, kernels_for
+from opdoc.registry.symbols import foreign_need
 from tests.support import DATA, opdoc, require
 
 pytestmark = pytest.mark.slow
@@ -51,6 +52,11 @@ BAD_LIBRARIES = {
     "exit": ("exit(0)", "", "it ended the process while loading (exit status 0)"),
     "no ops": ('puts("hello"); fflush(stdout)', "", "no public op is registered"),
     "other TensorFlow": ("_ZN10tensorflow3OldEv()", "void _ZN10tensorflow3OldEv(void);", "it seems built for another"),
+    "not linked": (
+        "_ZN7testing4Test5SetUpEv()",
+        "void _ZN7testing4Test5SetUpEv(void);",
+        "it needs testing::Test::SetUp,",
+    ),
 }
 
 
@@ -59,6 +65,32 @@ def test_a_bad_library_is_named(compiled, fault):
     on_load, declarations, message = BAD_LIBRARIES[fault]
     library = compiled(on_load, declarations)
     assert f"{library}: {message}" in opdoc("list", "--library", library, status=2).stderr
+
+
+@pytest.mark.parametrize("fault", ["segfault", "not linked"])
+def test_a_bad_library_in_a_folder_is_named_and_left_out(compiled, custom_op_library, tmp_path, fault):
+    on_load, declarations, message = BAD_LIBRARIES[fault]
+    library = compiled(on_load, declarations)
+    assert message in opdoc("list", "--library", tmp_path, status=2).stderr
+    shutil.copy(custom_op_library, tmp_path / "z.so")
+    done = opdoc("list", "--library", tmp_path)
+    assert (len(done.stdout.split()), f"left out {library}: {message}" in done.stderr) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("cause", "words"),
+    [
+        ("/lib/libstdc++.so.6: version `GLIBCXX_3.4.99' not found (required by x.so)", "C++ runtime lacks"),
+        ("libtensorflow_io.so: cannot open shared object file", "it needs libtensorflow_io.so"),
+        ("undefined symbol: PyList_New", "a Python extension"),
+        ("undefined symbol: deflate", "it needs deflate,"),
+        ("undefined symbol: _ZNK4absl12lts_202308026Status8ToStringEv", None),
+        ("undefined symbol: _ZTIN10tensorflow8OpKernelE", None),
+        ("libtensorflow_framework.so.1: cannot open shared object file", None),
+    ],
+)
+def test_what_tensorflow_never_had_is_not_blamed_on_it(cause, words):
+    assert words in foreign_need(cause) if words else not foreign_need(cause)
 
 
 def test_a_missing_file_or_one_of_another_kind_is_named(tmp_path, custom_op_library):
