@@ -10,7 +10,14 @@ import click
 from opdoc import memory
 from opdoc.cli import INTERRUPTED
 from opdoc.conformance.plan import Selection, no_such_case, plan
-from opdoc.conformance.reports import describe_finding, is_junit_file, summary, write_junit
+from opdoc.conformance.reports import (
+    describe_finding,
+    describe_mishap,
+    is_junit_file,
+    mishaps_line,
+    summary,
+    write_junit,
+)
 from opdoc.conformance.results import Result, Results, is_results_file, write_results
 from opdoc.conformance.runner import Runner, Settings
 from opdoc.errors import OpdocError
@@ -40,8 +47,9 @@ def conform(
                 if row.is_finding and memory.memory_limit() and memory.tells_of_no_memory(row.reason):
                     raise OpdocError(f"out of memory while running {row.op}. {memory.REMEDY}")
                 rows.append(row)
-                if row.is_finding:
-                    status(describe_finding(row, shlex.join(_rerun(row, context, settings, selection))))
+                if row.is_finding or row.on_guess:
+                    describe = describe_finding if row.is_finding else describe_mishap
+                    status(describe(row, shlex.join(_rerun(row, context, settings, selection))))
         if selection.names and not rows and selection.shard == Selection.shard:
             raise no_such_case(selection)
         is_complete = True
@@ -58,6 +66,8 @@ def conform(
             if junit_file:
                 write_junit(rows, junit_file)
             click.echo(summary(rows))
+            if mishaps := mishaps_line(rows):
+                click.echo(f"\n{mishaps}")
             for name in (name for name in settings.devices if DEVICES[name].only_lowers):
                 click.echo(
                     f"\n{name} used no TPU: tensorflow-tpu {runner.tpu_tensorflow} lowered each case, and"

@@ -19,7 +19,9 @@ _UNSUPPORTED = re.compile(
     r"[Uu]nsupported|not (yet |currently )?(support|implemented)|[Uu]nhandled|only support"
     r"|cannot be converted to a bool"
 )
-_SESSION_PREAMBLE = re.compile(r"\AGraph execution error:.*?\nNode: '[^\n]*'\n", re.DOTALL)
+_SESSION_PREAMBLE = re.compile(
+    r"\AGraph execution error:.*?\nNode: '[^\n]*'\n|\AGraph execution error:\s*(?!\s|Detected)", re.DOTALL
+)
 _START_OF_TRACE = re.compile(
     r"Stack trace for op|Original stack trace|The op is created at|Python Code Location|File \"|Registered devices:"
     r"|tf2xla conversion failed|\[\[\{\{node|\[Op:"

@@ -104,6 +104,11 @@ class JobInput(TypedDict):
     source: str  # An expression for its value, unless the job's `feeds` have that.
 
 
+class GuessSetup(TypedDict):
+    libraries: list[str]  # To load before the job's time starts.
+    dies_at_sockets: bool  # Whether asking for an internet socket is to end the process.
+
+
 class Job(TypedDict):
     """Asks the Python worker to run a program, whose source it carries. The line is JSON."""
 
@@ -120,6 +125,7 @@ class Job(TypedDict):
     is_eager: bool  # Whether the "graph" step runs it eagerly too.
     has_state: bool  # Whether resources left by earlier jobs must be dropped first.
     lowered: NotRequired[LoweredProgram]  # For "run-lowered".
+    guess: NotRequired[GuessSetup]  # While inputs are being guessed.
 
 
 def tensor_message(dtype: int, values: np.ndarray[Any, Any]) -> TensorMessage:

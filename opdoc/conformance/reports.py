@@ -19,6 +19,19 @@ def describe_finding(row: Result, rerun: str) -> str:
     return _printable(f"{heading}\n{textwrap.indent(row.reason, '  ')}\n  rerun: {rerun}")
 
 
+def describe_mishap(row: Result, rerun: str) -> str:
+    """For a row with `on_guess`."""
+    heading = f"note: {row.op}({row.guess}) on {row.device} in {row.language}"
+    return _printable(f"{heading}\n{textwrap.indent(row.reason, '  ')}\n  rerun: {rerun}")
+
+
+def mishaps_line(rows: Sequence[Result]) -> str:
+    """Empty if no guess had one."""
+    count = len({row.op for row in rows if row.on_guess})
+    what = f"{count:,} op{'s' * (count != 1)} crashed, hung or gave odd results on a guess"
+    return f"{what}. That is no failure, since a guess may be wrong." if count else ""
+
+
 def strongest_evidence(rows: Iterable[Result]) -> dict[str, str]:
     """For each op with a pass, the best evidence of any. A refusal says nothing of what works, and does not count."""
     best: dict[str, str] = {}

@@ -52,6 +52,8 @@ class Result:
     kind: str = ""  # One of KINDS, for a known fault or a finding on generated inputs.
     faults: Sequence[str] = ()  # The `why` of each known fault that showed.
     eager: bool = False  # A written case ran eagerly as well as in a graph.
+    guess: str = ""  # The inputs in words, if they were guessed from the op's schema.
+    on_guess: str = ""  # One of FINDINGS, if that befell a guess. The row is skipped: its inputs may be wrong.
     examples: Sequence[Example] = ()  # For each fault that generated inputs showed.
 
     @property

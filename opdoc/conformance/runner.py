@@ -2,19 +2,19 @@
 
 import contextlib
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self, TypeVar
 
 from opdoc.cases import callable_ops
-from opdoc.cases.derived import Refusal, settled
 from opdoc.conformance.case_run import CaseRun
 from opdoc.conformance.eligibility import NO_KERNEL, is_meant_for, why_skipped
 from opdoc.conformance.faults import KnownFaults
+from opdoc.conformance.guesses.settling import Guesser, Settled
+from opdoc.conformance.guesses.verdicts import tempered
 from opdoc.conformance.limits import Limits
-from opdoc.conformance.messages import op_without_kernel
 from opdoc.conformance.plan import OpPlan
 from opdoc.conformance.replies import NoReply, Reply
 from opdoc.conformance.results import Result
@@ -28,7 +28,6 @@ from opdoc.conformance.thorough.runner import ThoroughRunner
 from opdoc.languages import LANGUAGES, language, language_class
 from opdoc.languages.base import Context, Language
 from opdoc.model.devices import BASELINE, DEVICES, Device
-from opdoc.model.program import Program
 from opdoc.progress import status, track
 from opdoc.registry import Registry, installed_registry
 from opdoc.registry.kernels import Kernels, kernels_for
@@ -75,6 +74,7 @@ class Runner:
                 self._tpu = stack.enter_context(TpuTestee(self._tpu_build, self._python, folder / "tpu", limits))
             thorough = ThoroughRunner(self._python, self._ops, self.registry, self._faults, limits)
             self._thorough = stack.enter_context(thorough)
+            self._guesser = stack.enter_context(Guesser(self._python, self._ops, self.registry, limits))
             self._stack = stack.pop_all()
         return self
 
@@ -89,7 +89,8 @@ class Runner:
         """At least one result for each op, device and language, each as soon as it is known."""
         devices = [DEVICES[name] for name in self.settings.devices if only_device in (None, name)]
         runs = []
-        plans = list(map(self._with_settled_guesses, plans))
+        guesses = self._settled_guesses(plans)
+        plans = [guesses[plan.op].in_place_of_first(plan) if plan.op in guesses else plan for plan in plans]
         for plan in (plan for plan in plans if plan.cases or not (plan.generated and plan.every_id)):
             yield from self._faults.stale(plan.op, plan.every_id, [device.name for device in devices])
             if any(self._why_no_cases(plan, device) is None for device in devices):
@@ -101,12 +102,14 @@ class Runner:
 
         # Everything is compared with Python on the baseline device, so that runs even when it was not asked for.
         is_wanted = BASELINE in devices and "python" in self.settings.languages
-        yield from (result for result in self._in_python(runs, BASELINE) if is_wanted)
+        known = {tried.case.id: tried.reply for settled in guesses.values() for tried in settled.reported}
+        mishaps = [CaseRun(settled.mishap.case, self._ops) for settled in guesses.values() if settled.mishap]
+        yield from (result for result in self._in_python([*runs, *mishaps], BASELINE, known) if is_wanted)
         for device in devices:
             if not device.is_baseline and "python" in self.settings.languages:
                 taken = {plan.op for plan in plans if self._why_no_cases(plan, device) is None}
                 meant = [run for run in runs if run.case.op in taken and is_meant_for(run.case, device)]
-                yield from self._in_python(meant, device)
+                yield from self._in_python(meant, device, {})
         repeats: list[Repeat] = []
         for result in self._generated(plans, devices, repeats):
             if DEVICES[result.device] in devices and "python" in self.settings.languages:
@@ -117,16 +120,11 @@ class Runner:
     def _kernels_of(self, device: Device) -> Kernels:
         return self._tpu_build.kernels if self._tpu_build and device.uses_tpu_build else kernels_for(self.registry)
 
-    def _with_settled_guesses(self, plan: OpPlan) -> OpPlan:
-        cases = settled(plan.cases, self._ops, self._refusal_of)
-        return replace(plan, cases=cases, every_id=plan.every_id | {case.id for case in cases})
-
-    def _refusal_of(self, program: Program) -> Refusal | None:
-        reply = self._python.ask(Request(program))
-        if isinstance(reply, NoReply):
-            return Refusal(reply.reason, is_loss=True)
-        error = reply.error or (reply.eager and reply.eager.error)
-        return Refusal(error.message) if error and not op_without_kernel(error) else None
+    def _settled_guesses(self, plans: Sequence[OpPlan]) -> dict[str, Settled]:
+        firsts = [plan.cases[0] for plan in plans if plan.cases and plan.cases[0].is_guess]
+        firsts = [case for case in firsts if not self.registry[case.op].is_removed]
+        found = self._tracked(self._guesser.settle(firsts), "guessing inputs", len(firsts))
+        return {settled.best.case.op: settled for settled in found}
 
     def _generated(self, plans: Sequence[OpPlan], devices: Sequence[Device], repeats: list[Repeat]) -> Iterator[Result]:
         """Python's rows. What the bindings should repeat is added to `repeats`."""
@@ -158,12 +156,18 @@ class Runner:
             return NoReply("skipped", f"a binding is run only on {BASELINE.name}")
         return None
 
-    def _in_python(self, runs: Sequence[CaseRun], device: Device) -> Iterator[Result]:
+    def _in_python(
+        self, runs: Sequence[CaseRun], device: Device, known: Mapping[str, Reply | NoReply]
+    ) -> Iterator[Result]:
+        """`known` has the replies that there is no need to ask for again, by case."""
+
         def start(run: CaseRun) -> Future[Reply | NoReply]:
             if isinstance(run.built, NoReply):
                 return not_sent(run.built)
             if reason := why_skipped(run.case, device):
                 return not_sent(NoReply("skipped", reason))
+            if run.case.id in known:
+                return not_sent(known[run.case.id])
             is_erratic = self._faults.comes_and_goes(run.case.id)
             return self.testee_for(device).start(
                 Request(run.built.program, device, case=run.case, may_do_damage=is_erratic)
@@ -171,6 +175,7 @@ class Runner:
 
         for run, reply in self._replies(runs, start, f"{device.name}, python"):
             result = self._faults.apply(run.result(reply, device, "python"))
+            result = tempered(result, run, reply, self._kernels_of(device))
             if device.is_baseline:
                 run.keep_baseline(result, reply)
             yield run.with_outputs(result, reply)
@@ -179,7 +184,9 @@ class Runner:
         self, runs: Sequence[CaseRun], repeats: Sequence[Repeat], target: Language
     ) -> Iterator[Result]:
         def start(run: CaseRun) -> Future[Reply | NoReply]:
-            return testee.start(Request(run.scenario.program)) if run.baseline else not_sent(run.why_no_baseline)
+            if not run.baseline:
+                return not_sent(run.why_no_baseline)
+            return testee.start(Request(run.scenario.program, case=run.case))
 
         programs = [run.scenario.program for run in runs if run.baseline]
         programs += [repeat.requests[0].program for repeat in repeats]
@@ -187,7 +194,7 @@ class Runner:
             status(f"Building {len(programs):,} cases in {target.title}, unless they are in the cache")
         with CompiledTestee(target, programs, self.settings.limits) as testee:
             for run, reply in self._replies(runs, start, f"{BASELINE.name}, {target.name}"):
-                yield run.result(reply, BASELINE, target.name)
+                yield tempered(run.result(reply, BASELINE, target.name), run, reply, self._kernels_of(BASELINE))
             started = [(repeat, list(map(testee.start, repeat.requests))) for repeat in repeats]
             for repeat, futures in self._tracked(started, f"generated inputs, {target.name}", len(started)):
                 yield judge_repeat(repeat, [future.result() for future in futures], target.name)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from opdoc.cases import callable_ops, cases_by_op
-from opdoc.cases.derived import guess_named, without_picks
+from opdoc.cases.derived import guess_again, without_picks
 from opdoc.cases.kit import Case
 from opdoc.conformance.results import Result
 from opdoc.docs.highlight import highlight
@@ -42,11 +42,11 @@ class Examples:
     def of(self, op: str, results: Sequence[Result]) -> Example | None:
         for case in self._cases[op]:
             if case.is_guess:
-                passed = (row.case for row in results if row.status == "passed")
-                found = next((name for name in passed if without_picks(name) == case.name), None)
+                passed = (row for row in results if row.status == "passed" and without_picks(row.case) == case.name)
+                found = next((guess_again(case, row.case, row.guess, self._ops) for row in passed), None)
                 if found is None:
                     continue  # Inputs that were only guessed may well be wrong.
-                case = guess_named(case, found)
+                case = found
             rows = [row for row in results if row.case == case.name]
             try:
                 program = case.build(self._ops).program

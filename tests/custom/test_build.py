@@ -5,16 +5,12 @@ import os
 from pathlib import Path
 
 import pytest
-from google.protobuf import text_format
 
-from opdoc.cases import callable_ops
-from opdoc.cases.derived import MAX_LOSSES, Refusal, derived_cases, guess_named, search
 from opdoc.languages.base import Context
 from opdoc.languages.dotnet import CSharp
 from opdoc.languages.java import Java
 from opdoc.languages.python import Python
-from opdoc.registry import Registry, Source, installed_registry, load_registry
-from opdoc.registry.protos import message_class
+from opdoc.registry import Source, load_registry
 from tests.support import opdoc, require
 
 HERE = Path(__file__).parent
@@ -69,34 +65,3 @@ def test_every_op_of_tensorflow_text_is_executed(tensorflow_text, tmp_path):
     results = rows(tmp_path / "results.json")
     assert [row for row in results if row["status"] != "passed" or row["evidence"] == "built"] == []
     assert len({row["op"] for row in results}) == 38
-
-
-def guess_for(op):
-    case, *_ = derived_cases(installed_registry()[op], installed_registry())
-    return case, callable_ops(installed_registry())
-
-
-def test_the_search_follows_a_complaint_and_its_name_gives_the_same_case_again():
-    case, ops = guess_for("MatMul")
-
-    def attempt(candidate):
-        ranks = [len(given.shape.dims) for given in candidate.build(ops).program.inputs]
-        return next((Refusal(f"Shape must be rank 2 but is rank {rank}") for rank in ranks if rank != 2), None)
-
-    found = search(case, ops, attempt)
-    assert attempt(case) and not attempt(found)
-    assert guess_named(case, found.name).build(ops) == found.build(ops)
-
-
-def test_the_search_gives_up_on_an_op_that_keeps_crashing():
-    case, ops = guess_for("MatMul")
-    tried = []
-    assert search(case, ops, lambda candidate: tried.append(candidate) or Refusal("killed", is_loss=True)) is case
-    assert len(tried) == MAX_LOSSES
-
-
-def test_an_address_is_never_made_up_and_used():
-    text = 'op { name: "Fetch" input_arg { name: "server_url" type: DT_STRING } is_stateful: true }'
-    registry = Registry(text_format.Parse(text, message_class("OpList")()))
-    (case,) = derived_cases(registry["Fetch"], registry)
-    assert not case.build(registry).program.is_run

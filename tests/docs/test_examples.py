@@ -13,15 +13,18 @@ from opdoc.registry import Source, load_registry
 def test_a_guess_is_shown_as_the_search_left_it_and_only_if_it_passed(custom_op_library):
     examples = Examples(Site(Context(load_registry(Source(libraries=(custom_op_library,))))))
 
-    def shown(case, status="passed"):
-        return examples.of("AddScaled", [Result("AddScaled", case, "cpu", "python", status, "shape", outputs=["0.5"])])
+    def shown(case, values, status="passed"):
+        guess = f"T=float32, x={values}, y={values}"
+        row = Result("AddScaled", case, "cpu", "python", status, "shape", outputs=["0.5"], guess=guess)
+        return examples.of("AddScaled", [row])
 
-    first, searched = shown("from_schema"), shown("from_schema_1")
-    assert searched.case == "from_schema_1"
+    first, searched = shown("from_schema", "[0.5, 0.25, 0.75]"), shown("from_schema_3", "0.5")
+    assert searched.case == "from_schema_3"
     assert searched.outputs == [("sum", "0.5")]
     assert searched.listings[-1].mark.note == "Ran and passed"
     assert searched.listings[-1].code != first.listings[-1].code
-    assert shown("from_schema_1", "failed") is None
+    assert shown("from_schema_3", "0.5", "failed") is None
+    assert shown("from_schema_3", "[1.0]") is None  # Another opdoc meant other values by that name.
 
 
 def test_a_binding_that_ran_only_a_graph_does_not_vouch_for_its_eager_example():

@@ -1,6 +1,15 @@
 """Cases for ops that nobody wrote one for, with inputs guessed from their schema."""
 
-from opdoc.cases.derived.guess import derived_cases, guess_named, without_picks
-from opdoc.cases.derived.search import MAX_LOSSES, Refusal, search, settled
+from opdoc.cases.derived.cases import call_text, derived_cases, guess_again, guess_named, makers_in, without_picks
+from opdoc.cases.derived.search import Refusal, search
 
-__all__ = ["MAX_LOSSES", "Refusal", "derived_cases", "guess_named", "search", "settled", "without_picks"]
+__all__ = [
+    "Refusal",
+    "call_text",
+    "derived_cases",
+    "guess_again",
+    "guess_named",
+    "makers_in",
+    "search",
+    "without_picks",
+]

@@ -21,9 +21,13 @@ class Request:
     program: Program
     device: Device = BASELINE
     feeds: Mapping[str, Array] = field(default_factory=dict)  # A value for each of `program.open_inputs`, by name.
-    case: Case | None = None  # The program's, if it is a written one. Only the TPU devices need it.
+    case: Case | None = None  # The program's, unless its inputs were generated.
     is_only_eager: bool = False  # Only Python can be asked for this.
     may_do_damage: bool = False  # To the process, without ending it. Python then replaces the process.
+
+    @property
+    def is_guess(self) -> bool:
+        return self.case is not None and self.case.is_guess
 
     def encoded_feeds(self) -> dict[str, TensorMessage]:
         feeds = {name: encode_tensor(values) for name, values in self.feeds.items()}
@@ -63,7 +67,7 @@ class Testee(ABC):
         return None
 
 
-def not_sent(answer: NoReply) -> Future[Reply | NoReply]:
+def not_sent(answer: Reply | NoReply) -> Future[Reply | NoReply]:
     """A future that is already done."""
     future: Future[Reply | NoReply] = Future()
     future.set_result(answer)

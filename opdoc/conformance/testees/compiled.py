@@ -8,8 +8,8 @@ from typing import Self
 from opdoc.conformance.limits import Limits
 from opdoc.conformance.protocol import Call
 from opdoc.conformance.replies import NoReply, Reply
-from opdoc.conformance.supervisor import Pool
 from opdoc.conformance.testees import Request, Testee, not_sent
+from opdoc.conformance.testees.pools import Pools
 from opdoc.languages.base import Language
 from opdoc.languages.building import Launch
 from opdoc.model.program import Program
@@ -25,15 +25,15 @@ class CompiledTestee(Testee):
         self._limits = replace(limits, workers=min(limits.workers, len(programs) - len(self._launch.compile_errors)))
 
     def __enter__(self) -> Self:
-        self._pool = Pool(self._launch, self._limits)
+        self._pools = Pools(self._launch, self._limits)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._pool.close()
+        self._pools.close()
 
     def start(self, request: Request) -> Future[Reply | NoReply]:
         assert request.device.is_baseline, "a binding places no node"
         number = self._numbers[request.program.name]
         if number in self._launch.compile_errors:
             return not_sent(NoReply("failed", f"does not compile: {self._launch.compile_errors[number]}"))
-        return self._pool.submit(Call(number, request.encoded_feeds()).line())
+        return self._pools.submit(Call(number, request.encoded_feeds()).line(), is_guess=request.is_guess)

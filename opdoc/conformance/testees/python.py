@@ -10,11 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from opdoc.conformance import offline
 from opdoc.conformance.limits import Limits
 from opdoc.conformance.protocol import Job, JobInput, Step
 from opdoc.conformance.replies import NoReply, Reply
-from opdoc.conformance.supervisor import Pool
 from opdoc.conformance.testees import Request, Testee
+from opdoc.conformance.testees.pools import Pools
 from opdoc.languages.base import Context
 from opdoc.languages.building import Launch
 from opdoc.languages.python import Python
@@ -40,21 +41,30 @@ class PythonTestee(Testee):
         )
 
     def __enter__(self) -> Self:
-        self._pool = Pool(self._launch, self._limits)
+        self._pools = Pools(self._launch, self._limits)
+        if not self.language.context.registry.libraries:  # A library's cases may all be guesses.
+            self._pools.start()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._pool.close()
+        self._pools.close()
 
     def start(self, request: Request) -> Future[Reply | NoReply]:
-        return self._pool.submit(json.dumps(self.job(request, _step(request))), may_do_damage=request.may_do_damage)
+        line = json.dumps(self.job(request, _step(request)))
+        return self._pools.submit(line, is_guess=request.is_guess, may_do_damage=request.may_do_damage)
+
+    def try_guess(self, request: Request, libraries: Sequence[Path]) -> Reply | NoReply:
+        """As `ask`, but the process dies as soon as the op reaches for the network."""
+        job = self.job(request, _step(request))
+        job["guess"] = {"libraries": list(map(str, libraries)), "dies_at_sockets": offline.is_available()}
+        return self._pools.submit(json.dumps(job), is_guess=True, may_do_damage=request.may_do_damage).result()
 
     def ask_each(self, requests: Sequence[Request]) -> list[Reply | NoReply]:
         return self.ask_job_each(self.job(requests[0], _step(requests[0])), requests)
 
     def ask_job_each(self, job: Job, requests: Sequence[Request]) -> list[Reply | NoReply]:
         job["more_feeds"] = [request.encoded_feeds() for request in requests[1:]]
-        reply = self._pool.submit(json.dumps(job)).result()
+        reply = self._pools.submit(json.dumps(job), is_guess=requests[0].is_guess).result()
         return [reply, *reply.more] if isinstance(reply, Reply) and reply.more else [reply] * len(requests)
 
     def another(self, limits: Limits, environment: Mapping[str, str]) -> "PythonTestee":

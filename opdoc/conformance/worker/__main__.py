@@ -62,6 +62,7 @@ def _frugally() -> Iterator[None]:
 
 def main() -> None:
     gc.disable()
+    from opdoc.conformance.worker.guessing import prepare
     from opdoc.conformance.worker.steps import run_job
     from opdoc.conformance.worker.tpu import initialise
 
@@ -79,6 +80,8 @@ def main() -> None:
     _reply({})
     while True:
         job = json.loads(jobs.get())
+        if "guess" in job:
+            prepare(job["guess"])
         with _frugally():
             _reply(run_job(job))
 
