@@ -3,12 +3,20 @@
 import hashlib
 import shutil
 import subprocess
+import sys
 
 import pytest
 from filelock import FileLock
 
 from opdoc.registry.installed import installed_tensorflow
 from tests.support import REPOSITORY, require, run
+
+BUILT_FOR_LINUX = {"custom_op_library", "kernel_library", "tpu_python"}  # Fixtures.
+
+
+def pytest_runtest_setup(item):
+    if sys.platform != "linux" and (item.get_closest_marker("linux") or BUILT_FOR_LINUX & set(item.fixturenames)):
+        pytest.skip("needs Linux")
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """The `opdoc` command: how it starts, and how it ends. Status 1 is a finding, and never anything else."""
 
+import errno
 import os
 import sys
 
@@ -12,6 +13,7 @@ INTERNAL_ERROR = 3
 INTERRUPTED = 130
 
 _LEAST_ADDRESS_SPACE = 256 << 20  # Bytes.
+_READER_HAS_GONE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
 def main() -> None:
@@ -19,7 +21,7 @@ def main() -> None:
     status = _run()
     stdout.flush()
     # A reader that stops early, as `head` does, has had all that it wants.
-    if stdout.failure and not isinstance(stdout.failure, BrokenPipeError):
+    if stdout.failure and stdout.failure.errno not in _READER_HAS_GONE:
         cause = f"cannot write to stdout: {stdout.failure.strerror}"
         status = max(status, _report(f"{cause}. Fix that, and run the command again.", BAD_INPUT))
     sys.exit(status)

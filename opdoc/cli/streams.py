@@ -51,7 +51,7 @@ def _guarded(stream: TextIO | None, number: int, encoding: str, errors: str) -> 
     buffer = stream.buffer if stream else os.fdopen(number, "wb", closefd=False)
     # Under PYTHONUNBUFFERED there is no buffer, and a write that is cut short would go unnoticed.
     buffered = io.BufferedWriter(buffer) if isinstance(buffer, io.RawIOBase) else buffer
-    return Stream(buffered, encoding, errors, line_buffering=True)
+    return Stream(buffered, encoding, errors, newline="\n", line_buffering=True)
 
 
 def _open_nothing(number: int, mode: int) -> None:

@@ -15,7 +15,7 @@ def is_meant_for(case: Case, device: Device) -> bool:
     Other devices are free to clamp a bad index or drop a check, so only the baseline and the TPU bridge must refuse
     wrong inputs.
     """
-    return not case.refused or device.is_baseline or (device.only_lowers and case.needs == "tpu")
+    return not case.refused or device.is_baseline or (device.uses_tpu_build and case.needs == "tpu")
 
 
 def why_skipped(case: Case, device: Device) -> str:

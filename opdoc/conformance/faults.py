@@ -1,6 +1,7 @@
 """The strict list of TensorFlow's own faults, by cause. opdoc's faults never go on it."""
 
 import fnmatch
+import platform
 import tomllib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,12 +17,13 @@ from opdoc.model import DType
 from opdoc.model.devices import DEVICES
 
 _TEXTS = ("why", "kind", "when")
-_LISTS = ("case", "ops", "device", "dtypes", "inputs", "message")  # Each takes one text, or a list of them.
+_LISTS = ("case", "ops", "device", "dtypes", "inputs", "message", "system")  # Each takes one text, or a list of them.
 _CHOICES: Mapping[str, Collection[str]] = {
     "kind": KINDS,
     "device": DEVICES,
     "dtypes": DType.__members__,
     "inputs": CLASSES,
+    "system": ("Linux", "Darwin", "Windows"),
 }
 
 
@@ -32,6 +34,7 @@ class Fault:
     device: Sequence[str]
     kind: str = ""
     message: Sequence[str] = ()  # The failure's reason has one of these in it.
+    system: Sequence[str] = ()  # As `platform.system` names them, if only their builds have the fault.
     case: Sequence[str] = ()  # Ids of written cases. After the `/` each may be a glob that fits only cases that fail.
     # Which generated inputs show it. Those left empty do not narrow it.
     ops: Sequence[str] = ()  # Globs.
@@ -56,7 +59,8 @@ class Fault:
 class KnownFaults:
     def __init__(self, tensorflow: str, extra: Sequence[Path] = ()) -> None:
         self._tensorflow = tensorflow
-        self.all = [fault for path in (*shipped_fault_lists(), *extra) for fault in _read(path)]
+        listed = (fault for path in (*shipped_fault_lists(), *extra) for fault in _read(path))
+        self.all = [fault for fault in listed if not fault.system or platform.system() in fault.system]
         self._by_written_op: dict[str, list[Fault]] = {}
         for fault in self.all:
             for op in {pattern.partition("/")[0] for pattern in fault.case}:

@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import IO
@@ -24,17 +25,28 @@ from opdoc.conformance.scratch import SCRATCH_VARIABLE, empty_folder
 from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE
 from opdoc.languages.building import Launch
+from opdoc.processes import let_children_crash_quietly, portable_status
 from opdoc.registry.installed import installed_tensorflow
+from opdoc.registry.tpu_driver import without_driver
 
 _START_TIMEOUT = 300
 _WATCH_INTERVAL = 0.05
+_LONGEST_START_MESSAGE = 20_000  # Characters.
+_OWN_PROCESS_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)  # What `start_new_session` is to POSIX.
+
+
+class StartError(OpdocError):
+    """A testee ended, or hung, before it was ready."""
 
 
 class Pool:
     """Processes start at once, so that they load TensorFlow while the caller prepares their work."""
 
-    def __init__(self, launch: Launch, limits: Limits) -> None:
-        self._processes = [_Process(launch, limits) for _ in range(limits.workers)]
+    def __init__(self, launch: Launch, limits: Limits, inherited: Mapping[str, str] | None = None) -> None:
+        """`inherited` is the environment to which the launch's is added. By default it keeps a TPU's driver out."""
+        let_children_crash_quietly()
+        inherited = inherited or without_driver() | {"TF_CPP_MIN_LOG_LEVEL": "2"}
+        self._processes = [_Process(launch, limits, inherited) for _ in range(limits.workers)]
         self._idle: queue.SimpleQueue[_Process] = queue.SimpleQueue()
         self._threads = ThreadPoolExecutor(max(limits.workers, 1))
         for process in self._processes:
@@ -70,8 +82,9 @@ class _Process:
     _is_ready: bool
     _tree: list[psutil.Process]
 
-    def __init__(self, launch: Launch, limits: Limits) -> None:
+    def __init__(self, launch: Launch, limits: Limits, inherited: Mapping[str, str]) -> None:
         self._launch = launch
+        self._inherited = inherited
         self._limits = limits
         self._home = Path(tempfile.mkdtemp(prefix="opdoc-"))
         self._scratch = self._home / "scratch"
@@ -82,14 +95,18 @@ class _Process:
         self._start()
 
     def ask(self, request: str) -> Reply | NoReply:
+        if not empty_folder(self._scratch):
+            self._kill()  # It holds a file open, which the next case would see.
         if self._process.poll() is not None:
             self._start()
         if not self._is_ready:
             greeting = self._wait(_START_TIMEOUT, memory=None)
             if isinstance(greeting, NoReply):
-                raise OpdocError(f"{self._launch.command[0]} did not start: {greeting.reason}")
+                said = self._said()[-_LONGEST_START_MESSAGE:].rstrip()
+                cause = f"{greeting.reason.partition(': ')[0]}{said and ', and said:'}\n{said}".rstrip()
+                raise StartError(f"{self._launch.command[0]} did not start: {cause}")
             self._is_ready, self._tree = True, []
-        empty_folder(self._scratch)
+        empty_folder(self._scratch)  # Of what a killed process held.
         os.truncate(self._log, 0)
         self._send(request)
         answer = self._wait(self._limits.timeout, self._limits.memory)
@@ -123,12 +140,12 @@ class _Process:
 
     def _start(self) -> None:
         environment = {
-            # Python needs none, and a wheel for another platform may have none.
-            "TENSORFLOW_LIBRARY": str(next(iter(installed_tensorflow().native_libraries), "")),
-            "TF_CPP_MIN_LOG_LEVEL": "2",
             SCRATCH_VARIABLE: str(self._scratch),
-            "TMPDIR": str(self._home),
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self._home)),
         }
+        # Results are about the installed TensorFlow. The user's choice stands only if that has no library.
+        if installed_tensorflow().native_libraries:
+            environment["TENSORFLOW_LIBRARY"] = str(installed_tensorflow().library)
         with self._starting, self._log.open("ab") as log:
             if self._is_retired:
                 return
@@ -140,14 +157,15 @@ class _Process:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 cwd=self._scratch,
-                env={**os.environ, **environment, **self._launch.environment},
+                env={**self._inherited, **environment, **self._launch.environment},
                 start_new_session=True,  # Ctrl-C is for the supervisor, which then ends its testees.
+                creationflags=_OWN_PROCESS_GROUP,
             )
         threading.Thread(target=_read_replies, args=(self._process.stdout, self._replies), daemon=True).start()
 
     def _send(self, line: str) -> None:
         assert self._process.stdin is not None
-        with contextlib.suppress(BrokenPipeError, ValueError):  # It has died or been retired, as `_wait` will find.
+        with contextlib.suppress(OSError, ValueError):  # It has died or been retired, as `_wait` will find.
             self._process.stdin.write(line.encode() + b"\n")
             self._process.stdin.flush()
 
@@ -182,13 +200,17 @@ class _Process:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(5)
         self._kill()
-        return self._describe_crash(self._process.returncode)
+        return self._describe_crash(portable_status(self._process.returncode))
 
     def _describe_crash(self, code: int) -> NoReply:
         ending = f"killed by {signal.Signals(-code).name}" if code < 0 else f"exited with status {code}"
-        lines = [line for line in self._log.read_text("utf-8", "replace").splitlines() if line.strip()]
+        lines = [line for line in self._said().splitlines() if line.strip()]
         fatal = [match[1] for line in lines if (match := re.search(r"(?:^F\d{4} |: F )[^\]]*\] (.*)", line))]
         return NoReply("crashed", ": ".join([ending, *(fatal or lines)[-1:]])[:500])
+
+    def _said(self) -> str:
+        # On Windows a child goes on writing where it was when the log was emptied, and zeros fill the gap.
+        return self._log.read_text("utf-8", "replace").replace("\0", "")
 
     def _kill(self) -> None:
         with contextlib.suppress(psutil.Error):

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from opdoc.cache import cached, fingerprint
 from opdoc.errors import OpdocError
+from opdoc.registry.native_files import library_in
 
 if TYPE_CHECKING:
     from opdoc.registry.probe import Judgement, Rewritten
@@ -30,13 +31,14 @@ class TensorFlow:
         """The native library that exports the C API."""
         if not self.native_libraries:
             raise OpdocError(
-                f"{self.folder} has no libtensorflow_cc library. Install TensorFlow's C library, and use its path."
+                f"{self.folder} has no library with the C API. Install TensorFlow's C library, and use its path."
             )
         return self.native_libraries[0]
 
     @cached_property
     def native_libraries(self) -> list[Path]:
-        return [path for path in sorted(self.folder.glob("libtensorflow_cc.*")) if path.is_file()]
+        library = library_in(self.folder)
+        return [library] if library else []
 
     @cached_property
     def version(self) -> str:

@@ -194,7 +194,8 @@ def _answer(way: str, location: str, question: str, *libraries: str) -> list[byt
         request = marshal.loads(sys.stdin.buffer.read())
         os.write(2, f"\n{STEP}{INPUT}\n".encode())
         if question == "stablehlo":
-            folder = os.path.dirname(location) if way == "ctypes" else location
+            # On Windows the library is in a folder of the package.
+            folder = os.path.dirname(location).removesuffix(os.sep + "python") if way == "ctypes" else location
             return [marshal.dumps(_rewritten(folder, module, versions)) for module, versions in request]
         graphs, prefix = request
         refusals = list(map(tensorflow.refusal, graphs))

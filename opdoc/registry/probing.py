@@ -14,9 +14,11 @@ from pathlib import Path
 
 from opdoc import memory
 from opdoc.errors import OpdocError
+from opdoc.processes import let_children_crash_quietly, portable_status
 from opdoc.registry import probe
 from opdoc.registry.protos import message_class
 from opdoc.registry.symbols import foreign_need
+from opdoc.registry.tpu_driver import without_driver
 
 TIMEOUT = 120  # Seconds.
 _LOG_TAIL = 16 << 20  # Bytes. A library may print without end.
@@ -58,14 +60,16 @@ def run_probe(
 
     `request` is the probe's stdin, and `patience` the seconds that it gets beyond the usual.
     """
-    outcome = None
-    if native and question != "versions":
+    outcome, has_test_ops = None, sys.platform == "win32"  # There one library serves Python too.
+    # The Windows library does not export the function that registers XLA's kernels.
+    if native and question != "versions" and (question, sys.platform) != ("kernels", "win32"):
         outcome = _run(["-I", "-S", probe.__file__, "ctypes", native, question, *libraries], request, patience)
     # Unless what it was given is to blame, importing may work: the package knows how its platform loads TensorFlow.
     if outcome is None or (isinstance(outcome, _Failure) and outcome.step in ("", "nothing")):
         outcome = _run(["-P", probe.__file__, "import", folder, question, *libraries], request, patience)
-        if isinstance(outcome, list) and question == "ops" and not libraries:
-            return [_without_test_ops(outcome[0], folder)]
+        has_test_ops = True
+    if isinstance(outcome, list) and has_test_ops and question == "ops" and not libraries:
+        return [_without_test_ops(outcome[0], folder)]
     if isinstance(outcome, list):
         return outcome
     if outcome.step == probe.INPUT:
@@ -90,13 +94,17 @@ def run_probe(
 
 
 def _run(arguments: list[str | Path], request: bytes, patience: int) -> list[bytes] | _Failure:
+    let_children_crash_quietly()
     # Not pipes: a helper process that a library starts would hold those open after the probe has ended.
     with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         try:
             stdin.write(request)
             stdin.seek(0)
-            status = subprocess.call(
-                [sys.executable, *arguments], stdin=stdin, stdout=stdout, stderr=stderr, timeout=TIMEOUT + patience
+            command, timeout = [sys.executable, *arguments], TIMEOUT + patience
+            status: int | None = portable_status(
+                subprocess.call(
+                    command, stdin=stdin, stdout=stdout, stderr=stderr, env=without_driver(), timeout=timeout
+                )
             )
         except subprocess.TimeoutExpired:
             status = None

@@ -142,7 +142,9 @@ def unopenable(tmp_path):
             (folder / entry.name).symlink_to(entry)
     (folder / "libtensorflow_cc.2.dylib").write_bytes(b"for another platform")
     (folder / "libtensorflow_cc.so.2").symlink_to(real / "libtensorflow_cc.so.2")
-    return TensorFlow(folder)
+    tensorflow = TensorFlow(folder)
+    vars(tensorflow)["native_libraries"] = [folder / "libtensorflow_cc.2.dylib"]
+    return tensorflow
 
 
 @pytest.mark.slow

@@ -1,5 +1,7 @@
 """What can be checked of `--device tpu` with no TPU. Nothing here is evidence that it works on one."""
 
+import json
+import re
 import sys
 from pathlib import Path
 
@@ -17,8 +19,10 @@ from opdoc.conformance.testees.tpu import check_tpu
 from opdoc.errors import OpdocError
 from opdoc.languages.base import Context
 from opdoc.model.devices import DEVICES
+from opdoc.output import write_folder
 from opdoc.registry import installed_registry
-from tests.support import opdoc
+from opdoc.registry.tpu_driver import without_driver
+from tests.support import REPOSITORY, opdoc, run
 
 TPU, TPU_LOWERED = DEVICES["tpu"], DEVICES["tpu-lowered"]
 
@@ -89,10 +93,9 @@ def shipped(op, name):
 
 @pytest.fixture
 def four_cores():
-    import tensorflow as tf
+    from tests.tpu.without_device import topology
 
-    coordinates = np.array([[[x, y, 0, 0] for y in (0, 1) for x in (0, 1)]])
-    return tf.tpu.experimental.Topology(mesh_shape=[2, 2, 1, 1], device_coordinates=coordinates)
+    return topology(1)
 
 
 def test_nodes_are_placed_as_tensorflows_own_tpu_code_places_them(four_cores, tmp_path):
@@ -113,6 +116,34 @@ def test_a_case_for_another_number_of_cores_is_skipped(four_cores, tmp_path):
 
     host = host_graph(shipped("SendTPUEmbeddingGradients", "training_step_on_8_cores"), tmp_path)
     assert assign_devices(host, four_cores) == "the case configures embeddings for 8 cores, and this TPU has 4"
+
+
+@pytest.mark.parametrize("feature", ["UNSUPPORTED", "V2"])
+def test_embedding_cases_are_skipped_on_a_tpu_without_that_engine(feature, tmp_path):
+    from opdoc.conformance.worker.tpu import assign_devices
+    from tests.tpu.without_device import topology
+
+    host = host_graph(shipped("SendTPUEmbeddingGradients", "training_step_on_4_cores"), tmp_path)
+    assert assign_devices(host, topology(1, feature)).endswith(f"embedding feature V1, and this TPU's is {feature}")
+
+
+@pytest.mark.slow
+def test_every_hardware_case_gets_as_far_as_the_missing_device(tpu_python, tmp_path):
+    registry = installed_registry()
+    python = PythonTestee(Context(registry), tmp_path, Limits())
+    write_folder(tmp_path, dict(python.language.project()))
+    cases = {case.id: case for cases in cases_by_op(registry).values() for case in cases if case.needs == "tpu"}
+    own = {"modules": {"ops": python.language.package_name}}
+    jobs = {
+        name: python.job(Request(case.build(registry).program, TPU), "tpu-host") | own for name, case in cases.items()
+    }
+    environment = without_driver() | {"PYTHONPATH": f"{tmp_path}:{REPOSITORY}"}
+    done = run(tpu_python, Path(__file__).with_name("without_device.py"), input=json.dumps(jobs), env=environment)
+    replies = json.loads(done.stdout)
+    assert replies.keys() == cases.keys() and len(cases) > 100
+    missing = "[Nn]o TPU_SYSTEM devices? found|No matching devices found for '/device:TPU_SYSTEM:0'"
+    for name, reply in replies.items():
+        assert re.search(cases[name].refused or missing, reply["error"]["message"]), name
 
 
 def test_a_dequeue_does_not_wait_for_the_computation(tmp_path):

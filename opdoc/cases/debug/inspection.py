@@ -113,7 +113,7 @@ def of_a_vector(g: Builder) -> None:
     g.op(g.placeholder("float32", [3]))
 
 
-@case("CheckPinned", refused="not pinned|CUDA")
+@case("CheckPinned", refused="not pinned|CUDA|config=cuda")
 def ordinary_memory(g: Builder) -> None:
     g.fetch(g.op(g.sample(3)))
 

@@ -1,5 +1,6 @@
 """Whole files and checkpoints. File names that a stateless op reads are fed, so that it is not folded early."""
 
+import os
 import struct
 from typing import Any
 
@@ -22,7 +23,8 @@ def missing_file(g: Builder) -> None:
 @case("MatchingFiles")
 def by_extension(g: Builder) -> None:
     written = [g.WriteFile(f"trees/{name}", "") for name in ("oak.txt", "elm.csv", "ash.txt")]
-    g.expect(g.op(g.array("trees/*.txt", "string"), after=written[-1:]), ["trees/ash.txt", "trees/oak.txt"])
+    found = g.op(g.array("trees/*.txt", "string"), after=written[-1:])
+    g.expect(found, [os.path.join("trees", name) for name in ("ash.txt", "oak.txt")])
 
 
 @case("ShardedFilename")

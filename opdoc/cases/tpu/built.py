@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-from opdoc.cases.helpers.messages import serialized
 from opdoc.cases.kit import Builder, case
 from opdoc.cases.tpu._shared import BATCH, ROWS, WIDTH, embedding_config
 from opdoc.model import Arg, Attr, AttrKind, DType
@@ -19,7 +18,7 @@ _SYSTEM = (
 _EMBEDDING = (
     *("ExecuteTPUEmbeddingPartitioner", "ConfigureTPUEmbeddingMemory", "CollateTPUEmbeddingMemory"),
     *("ConfigureTPUEmbeddingHost", "ConnectTPUEmbeddingHosts", "FinalizeTPUEmbedding", "FinalizeTPUEmbeddingV2"),
-    *("EnqueueTPUEmbeddingBatch", "TPUEmbeddingActivations", "MergeDedupData", "SplitDedupData"),
+    *("EnqueueTPUEmbeddingBatch", "TPUEmbeddingActivations"),
     *(
         name + version
         for name in (
@@ -60,10 +59,6 @@ _SHAPES: dict[str, tuple[int, ...]] = {
     r"(new_format_|program_)?key": (3,),
     r"preserved_vectors": (BATCH, 1, WIDTH),
 }
-# A run of integers and a run of floats. With an empty mask, SplitDedupData's shape function crashes.
-_TUPLE_MASK = (
-    f"dtype: DT_INT32 tensor_shape {{ dim {{ size: 2 }} dim {{ size: 2 }} }} int_val: [0, {BATCH}, 1, {BATCH}]"
-)
 _ATTRS: dict[str, Any] = {
     "combiner": "sum",
     "table_name": "table",
@@ -79,7 +74,6 @@ _ATTRS: dict[str, Any] = {
     "quantization_config_num_buckets": 0,
     "table_id": 0,
     "lookup_id": 0,
-    "integer_type": "int32",
 }
 _BY_KIND: dict[AttrKind, Any] = {
     AttrKind.STRING: "",
@@ -92,7 +86,7 @@ _BY_KIND: dict[AttrKind, Any] = {
 
 
 def _input(g: Builder, arg: Arg) -> Any:
-    dtype = arg.dtype or (DType.int32 if arg.name == "integer_tensor" else DType.float32)
+    dtype = arg.dtype or DType.float32
     is_scalar = (g.op_name, arg.name) == ("ConvertToSparseCoreCsrWrappedCooTensor", "splits")
     shape = next((shape for names, shape in _SHAPES.items() if re.fullmatch(names, arg.name)), (BATCH,))
     placeholder = g.placeholder(dtype, () if dtype.is_handle or is_scalar else shape, arg.name)
@@ -104,8 +98,6 @@ def _attr(g: Builder, attr: Attr) -> Any:
         return g.function(attr.name, lambda f, x: f.Neg(x), x=("float32", [BATCH]))
     if attr.name == "config":
         return embedding_config(4)
-    if attr.name == "tuple_mask":
-        return serialized("tensorflow.TensorProto", _TUPLE_MASK)
     return _ATTRS.get(attr.name, [_BY_KIND[attr.kind]] if attr.is_list else _BY_KIND[attr.kind])
 
 
@@ -124,6 +116,6 @@ def embedding_step(g: Builder) -> None:
     _build(g)
 
 
-@case(*_SPARSE_CORE, not_run="needs TPU hardware with SparseCores, for which there is no case yet")
+@case(*_SPARSE_CORE, not_run="needs TPU hardware with SparseCores, which even its lowering asks the driver about")
 def sparse_core_step(g: Builder) -> None:
     _build(g)

@@ -31,14 +31,15 @@ def packed(g: Builder) -> None:
     g.expect(g.TPUReplicatedOutput(g.Neg(shared), num_replicas=2), [-x, -x])
 
 
-@case("TPUReplicateMetadata", "TPUReplicatedInput", needs="tpu", refused="number of inputs inconsistent")
+# In a session, the bridge finds these two faults at another step, and words them differently.
+@case("TPUReplicateMetadata", "TPUReplicatedInput", needs="tpu", refused="inputs inconsistent|requires 3 operands")
 def too_few_inputs(g: Builder) -> None:
     x = g.TPUReplicatedInput([g.sample(3), g.sample(3)])
     g.TPUReplicateMetadata(num_replicas=3)
     g.fetch(g.TPUReplicatedOutput(g.Neg(x), num_replicas=3))
 
 
-@case("TPUReplicatedOutput", needs="tpu", refused="number of outputs inconsistent")
+@case("TPUReplicatedOutput", needs="tpu", refused="outputs inconsistent|requires 2 results")
 def too_many_outputs(g: Builder) -> None:
     x = g.TPUReplicatedInput([g.sample(3), g.sample(3)])
     g.TPUReplicateMetadata(num_replicas=2)

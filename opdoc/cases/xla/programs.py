@@ -57,6 +57,14 @@ def stablehlo_as_text(g: Builder) -> None:
     g.expect(results, [-wide(x) * wide(y)])
 
 
+@case("XlaCallModule")
+def for_two_platforms(g: Builder) -> None:
+    x, y = g.sample(3), g.sample(3)
+    module = _MULTIPLY_AND_NEGATE.replace("@main(", "@main(%platform: tensor<i32>, ")
+    results = g.op([x, y], version=4, module=module, Sout=[[3]], Tout=["float32"], platforms=["CPU", "TPU"])
+    g.expect(results, [-wide(x) * wide(y)])
+
+
 # The targets of the custom calls are ones that XLA itself expands, on every platform.
 @case("XlaCustomCall", needs="xla")
 def one_householder_reflection(g: Builder) -> None:

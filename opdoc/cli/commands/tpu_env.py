@@ -24,6 +24,8 @@ def command(folder: Path, release: str, hardware: bool) -> None:
     """Download the TPU build of TensorFlow into an environment of its own, and print its interpreter."""
     if not re.fullmatch(r"\d[\w.]*", release):
         raise OpdocError(f"{release!r} is not a version. Give one such as 2.20.0.")
+    if sys.platform != "linux":
+        raise OpdocError(f"{DISTRIBUTION} exists for Linux on x86-64 only. Run this there, or under WSL.")
     settings = folder / "pyvenv.cfg"
     is_ours = settings.is_file() and _OURS.encode() in settings.read_bytes()
     if not is_ours and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -36,9 +38,7 @@ def command(folder: Path, release: str, hardware: bool) -> None:
     _run([*venv, *["--without-pip"] * bool(uv), str(folder.absolute())])
     status(f"Installing {DISTRIBUTION} {release} in {folder}")
     _run([*install, "--no-deps", f"{DISTRIBUTION}=={release}"])
-    # libclang serves only TensorFlow's own build.
-    unwanted = r"libclang|.*\bextra\b" + ("" if hardware else "|libtpu")
-    _run([*install, *(line for line in find_tpu_build(python).requirements if not re.match(unwanted, line))])
+    _run([*install, *find_tpu_build(python).wanted(with_driver=hardware)])
     click.echo(python)
 
 

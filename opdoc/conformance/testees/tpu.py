@@ -1,6 +1,7 @@
 """The Python testee again, in the environment that has the TPU build of TensorFlow."""
 
 import json
+import os
 import re
 import threading
 from collections.abc import Iterator, Sequence
@@ -15,7 +16,7 @@ from opdoc.conformance.limits import Limits
 from opdoc.conformance.messages import short_message
 from opdoc.conformance.protocol import Step
 from opdoc.conformance.replies import NoReply, Reply, encode_tensor
-from opdoc.conformance.supervisor import Pool
+from opdoc.conformance.supervisor import Pool, StartError
 from opdoc.conformance.testees import Request, Testee, not_sent
 from opdoc.conformance.testees.python import PythonTestee
 from opdoc.errors import OpdocError
@@ -24,31 +25,38 @@ from opdoc.model.devices import Device
 from opdoc.model.program import Program
 from opdoc.output import write_folder
 from opdoc.registry.tpu_build import DISTRIBUTION, REMEDY, TpuBuild, find_tpu_build
+from opdoc.registry.tpu_driver import TOPOLOGY_ADVICE, with_driver
 
-_DEVICE_FILES = ("accel[0-9]*", "vfio/[0-9]*")  # In /dev: up to TPU v4, and from v5.
+_DEV = Path("/dev")
+_UP_TO_V4, _FROM_V5 = "accel[0-9]*", "vfio/[0-9]*"  # A TPU's files there.
 _WITHOUT_HARDWARE = "--device tpu-lowered checks the TPU compiler without one."
 
 
-def check_tpu(devices: Sequence[Device], python: Path | None, dev: Path = Path("/dev")) -> TpuBuild:
+def check_tpu(devices: Sequence[Device], python: Path | None, dev: Path = _DEV) -> TpuBuild:
     """The build that will run these devices. Looks only at files: loading the TPU's driver may start network calls."""
     needs_hardware = any(device.needs_tpu_hardware for device in devices)
-    if needs_hardware and not any(path for pattern in _DEVICE_FILES for path in dev.glob(pattern)):
+    if needs_hardware and not [*dev.glob(_UP_TO_V4), *dev.glob(_FROM_V5)]:
         raise OpdocError(f"this machine has no TPU. Run --device tpu on a TPU VM; {_WITHOUT_HARDWARE}")
     if python is None:
         raise OpdocError(f"--device {devices[0].name} needs the TPU build of TensorFlow. {REMEDY}")
     build = find_tpu_build(python)
-    if needs_hardware and not build.has_libtpu:
+    if needs_hardware and not _driver(build):
         raise OpdocError(
             f"{python} lacks libtpu, which drives a TPU. Run `opdoc tpu-env --hardware DIR`; {_WITHOUT_HARDWARE}"
         )
     return build
 
 
+def _driver(build: TpuBuild) -> Path | None:
+    return Path(chosen) if (chosen := os.environ.get("TPU_LIBRARY_PATH")) else build.driver
+
+
 class TpuTestee(Testee):
     """`python` writes the jobs, and runs what the TPU build has lowered. The build's processes start when needed."""
 
-    def __init__(self, build: TpuBuild, python: PythonTestee, folder: Path, limits: Limits) -> None:
+    def __init__(self, build: TpuBuild, python: PythonTestee, folder: Path, limits: Limits, dev: Path = _DEV) -> None:
         self._build, self._python, self._folder, self._limits = build, python, folder, limits
+        self._dev = dev
         self._name = f"{DISTRIBUTION} {build.version}"
         self._pools: dict[Device, Pool] = {}
         self._starting = threading.Lock()
@@ -75,7 +83,8 @@ class TpuTestee(Testee):
             return not_sent(answer)
         device, needs_tpu = request.device, bool(request.case and request.case.needs == "tpu")
         if device.needs_tpu_hardware:
-            return self._pool(device).submit(self._line(request, "tpu-host" if needs_tpu else "tpu-core"))
+            line = self._line(request, "tpu-host" if needs_tpu else "tpu-core")
+            return self._stages.submit(self._on_hardware, self._pool(device), line)
         if any(node.op.name == "TPUReplicateMetadata" for node in request.program.nodes):
             return self._pool(device).submit(self._line(request, "tpu-bridge"))
         if needs_tpu:
@@ -87,6 +96,12 @@ class TpuTestee(Testee):
         if requests[0].device.needs_tpu_hardware or self._why_not_sent(requests[0]):
             return super().ask_each(requests)
         return self._lower_and_run(self._pool(requests[0].device), requests)
+
+    def _on_hardware(self, pool: Pool, line: str) -> Reply | NoReply:
+        try:
+            return pool.submit(line).result()
+        except StartError as error:
+            raise OpdocError(f"{error}\n{TOPOLOGY_ADVICE}") from None
 
     def _why_not_sent(self, request: Request) -> NoReply | None:
         if newer := next(self._newer_parts(request.program), ""):
@@ -136,13 +151,16 @@ class TpuTestee(Testee):
             write_folder(self._folder, dict(self._python.language.project()))
             (self._folder / "opdoc").symlink_to(Path(opdoc.__file__).parent)
         if device not in self._pools:
-            command = [str(self._build.python), "-m", "opdoc.conformance.worker"]
-            environment = {"PYTHONPATH": str(self._folder), "TPU_SKIP_MDS_QUERY": "1"}
-            if device.needs_tpu_hardware:
+            launch = Launch(
+                [str(self._build.python), "-m", "opdoc.conformance.worker"], {"PYTHONPATH": str(self._folder)}
+            )
+            if device.needs_tpu_hardware and (driver := _driver(self._build)):
+                environment = with_driver(driver, is_plug_in=not any(self._dev.glob(_UP_TO_V4)))
                 # One process at a time can hold a TPU, and it maps much of the host's memory.
-                pool = Pool(Launch([*command, "--tpu"], environment), replace(self._limits, workers=1, memory=0))
+                limits = replace(self._limits, workers=1, memory=0)
+                pool = Pool(replace(launch, command=[*launch.command, "--tpu"]), limits, environment)
             else:
-                pool = Pool(Launch(command, environment | {"TPU_LOAD_LIBRARY": "0"}), self._limits)
+                pool = Pool(launch, self._limits)
             self._pools[device] = pool
         return self._pools[device]
 

@@ -61,6 +61,9 @@ def _frugally() -> Iterator[None]:
 
 
 def main() -> None:
+    if sys.platform == "win32":  # A DLL that loads asks about stdin, and would wait for the thread that reads it.
+        sys.stdin = os.fdopen(os.dup(0), encoding="utf-8")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     gc.disable()
     from opdoc.conformance.worker.guessing import prepare
     from opdoc.conformance.worker.steps import run_job

@@ -28,6 +28,9 @@ _VARIABLE_PASSES = (
 )
 _MLIR_DTYPES = {"i1": "bool", "bf16": "bfloat16", "complex<f32>": "complex64", "complex<f64>": "complex128"}
 _CALL_MODULE_VERSION = 9
+_ANY = "?"  # A dynamic size.
+# Once the types are static, these would be folded as if the size were its bound.
+_USES_DYNAMIC_SIZE = r"[gs]et_dimension_size [^:]*: \(tensor<[\dx]*\?"
 
 
 def lower(example: Example, job: Job) -> ReplyMessage:
@@ -82,6 +85,8 @@ def _run_module(job: Job, inputs: list[Any]) -> ReplyMessage:
     module, fed, dtypes = lowered["module"], lowered["fed"], lowered["dtypes"]
     if re.search(r"stablehlo\.(all_to_all|collective_permute|reduce_scatter|replica_id)", module):
         return {"not_run": "it needs replicas"}  # Some of these would crash the CPU's runtime.
+    if re.search(_USES_DYNAMIC_SIZE, module):
+        return {"not_run": "it reads or resets a dynamic size"}
     parameters, results = _signature(module)
     arguments = _marked(inputs)
     # Variables come last on both sides. A case assigns each before it reads it.
@@ -90,17 +95,26 @@ def _run_module(job: Job, inputs: list[Any]) -> ReplyMessage:
         outputs = xla.call_module(
             [*(arguments[position] for position in fed), *variables],
             version=_CALL_MODULE_VERSION,
-            # The dialects that XlaCallModule loads spell the error function differently.
-            module=re.sub(r"mhlo\.erf (%\S+) : (tensor<\w+>)", r"chlo.erf \1 : \2 -> \2", module),
+            module=_for_call_module(module),
             Tout=[*map(tf.as_dtype, dtypes), *(_dtype(element) for _, element in results[len(dtypes) :])],
             Sout=[tf.TensorShape(None)] * len(results),
             platforms=["CPU"],
         )
     except tf.errors.OpError as error:
-        if "Module has dynamic shapes" in error.message:
-            return {"not_run": "it has dynamic shapes"}
         return {"not_run": re.sub(r"/\S+\.py:[\d:]+ ", "", error.message)}  # Without the paths of this machine.
     return encode_values(outputs[: len(dtypes)])
+
+
+def _for_call_module(module: str) -> str:
+    """The same program, spelled as XlaCallModule takes it."""
+
+    def at_bounds(found: re.Match[str]) -> str:
+        sizes = zip(found[1].split("x"), found[3].split(", "), strict=False)
+        return f"tensor<{''.join(f'{bound if size == _ANY else size}x' for size, bound in sizes)}{found[2]}>"
+
+    # It refuses a type with a dynamic size. The ops that set such sizes stay, and XLA infers them again from those.
+    module = re.sub(r"tensor<((?:[\d?]+x)+)([\w<>]+), #stablehlo\.bounds<([^>]*)>>", at_bounds, module)
+    return re.sub(r"mhlo\.erf (%\S+) : (tensor<\w+>)", r"chlo.erf \1 : \2 -> \2", module)
 
 
 def _marked(inputs: list[Any]) -> list[Any]:

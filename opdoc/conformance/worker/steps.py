@@ -36,7 +36,10 @@ _SESSION_CONFIG.graph_options.optimizer_options.opt_level = tf.compat.v1.Optimiz
 def run_job(job: Job) -> ReplyMessage:
     if job["has_state"]:
         _forget_resources()
-    return catching_errors(lambda: _STEPS[job["step"]](Example(job), job))
+    reply = catching_errors(lambda: _STEPS[job["step"]](Example(job), job))
+    if not empty_folder(Path(os.environ[SCRATCH_VARIABLE])):  # On Windows, a resource holds its file.
+        _forget_resources()
+    return reply
 
 
 def _forget_resources() -> None:
