@@ -35,7 +35,7 @@ def write_folder(root: Path, files: Files) -> int:
     """Makes `files` the generated content of `root`. Returns how many changed."""
     wanted = {name: _digests(_encoded(data)) for name, data in files.items()}
     check_folder(root, files)
-    with _explaining(root):
+    with explaining(root):
         root.mkdir(parents=True, exist_ok=True)
         with _lock(root):
             on_disk = _files_on_disk(root, files)
@@ -66,7 +66,7 @@ def write_folder(root: Path, files: Files) -> int:
 
 def check_folder(root: Path, files: Files) -> None:
     """Refuses now what `write_folder` would refuse, and writes nothing."""
-    with _explaining(root):
+    with explaining(root):
         _check_writable(root)
         # In this order no lock is needed, since a run claims its files before it writes them.
         on_disk = _files_on_disk(root, files)
@@ -75,7 +75,7 @@ def check_folder(root: Path, files: Files) -> None:
 
 def has_only_generated_files(root: Path) -> bool:
     """Whether nothing in `root` could be in the way, whatever is written there."""
-    with _explaining(root):
+    with explaining(root):
         _check_writable(root)
         ours = {MANIFEST, _LOCK, *_read_manifest(root)}
         ours |= _folders_of(ours)
@@ -94,7 +94,7 @@ def refuse_link(path: Path) -> None:
 
 def check_replaceable(path: Path, is_ours: Callable[[bytes], bool]) -> None:
     """Refuses `path` if a file is there that `is_ours` does not recognise. Call it before long work."""
-    with _explaining(path):
+    with explaining(path):
         existing = read_at_most(path, _ENOUGH_TO_RECOGNISE) if path.is_file() else b""
         if path.is_dir() or (existing and not is_ours(existing.removeprefix(codecs.BOM_UTF8))):
             raise OpdocError(f"{path} exists and opdoc did not write it. Move it, or choose another name.")
@@ -105,7 +105,7 @@ def check_replaceable(path: Path, is_ours: Callable[[bytes], bool]) -> None:
 def write_file(path: Path, data: bytes, is_ours: Callable[[bytes], bool]) -> None:
     """Writes one file whole or not at all, over nothing but an earlier file of its kind."""
     check_replaceable(path, is_ours)
-    with _explaining(path):
+    with explaining(path):
         if path.exists() and not path.is_file():
             path.write_bytes(data)  # A pipe or a device, such as /dev/stdout.
         elif not path.exists() or path.read_bytes() != data:
@@ -115,7 +115,7 @@ def write_file(path: Path, data: bytes, is_ours: Callable[[bytes], bool]) -> Non
 
 
 @contextlib.contextmanager
-def _explaining(path: Path) -> Iterator[None]:
+def explaining(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -5,11 +5,14 @@ import shlex
 from opdoc.languages.base import Context, Language
 
 _FOLDER = "bindings"
+_TITLES = {"sh": "Shell", "powershell": "PowerShell"}
 
 
-def first_commands(language: Language) -> str:
-    write = ["opdoc", "bindings", "--lang", language.name, *_options(language.context), "-o", _FOLDER]
-    return "\n".join([shlex.join(write), *language.first_commands(f"{_FOLDER}/{language.name}")])
+def first_commands(language: Language) -> dict[str, str]:
+    """By the title of each shell."""
+    write = shlex.join(["opdoc", "bindings", "--lang", language.name, *_options(language.context), "-o", _FOLDER])
+    folder = f"{_FOLDER}/{language.name}"
+    return {_TITLES[shell]: "\n".join([write, *language.first_commands(folder, shell)]) for shell in language.shells}
 
 
 def _options(context: Context) -> list[str]:

@@ -8,13 +8,11 @@ from typing import ClassVar, Self
 
 from opdoc.languages.building import Launch
 from opdoc.languages.lexicon import Lexicon
+from opdoc.languages.shells import Shell
 from opdoc.languages.templates import Templates
 from opdoc.model import Op
 from opdoc.model.program import Program
 from opdoc.registry import Registry, installed_registry
-
-# The first command of any language that calls TensorFlow's C library.
-EXPORT_LIBRARY = 'export TENSORFLOW_LIBRARY="$(opdoc library-path)"'
 
 
 @dataclass(frozen=True)
@@ -54,6 +52,7 @@ class Language(ABC):
     lexicon: ClassVar[Lexicon]
     convention: ClassVar[CallingConvention]
     runs_scripts: ClassVar[bool] = False  # Whether an example runs as it is, rather than inside the sample project.
+    shells: ClassVar[tuple[Shell, ...]] = ("sh", "powershell")  # Those in which `first_commands` can be run.
     is_compiled_by_opdoc: ClassVar[bool] = True  # If not, it has no testee, and the site says so of each example.
 
     def __init__(self, context: Context) -> None:
@@ -107,7 +106,7 @@ class Language(ABC):
         """What a reader needs in order to use the project, as one paragraph of Markdown."""
 
     @abstractmethod
-    def first_commands(self, folder: str) -> list[str]:
+    def first_commands(self, folder: str, shell: Shell) -> list[str]:
         """The shell commands that take a reader from the project in `folder` to a running sample."""
 
     def check_toolchain(self) -> None:

@@ -1,8 +1,6 @@
 """The folders that `opdoc bindings` writes, used as a user would use them."""
 
 import re
-import shutil
-import subprocess
 import sys
 import zipfile
 from xml.etree import ElementTree
@@ -12,30 +10,13 @@ import pytest
 from opdoc.languages.building import write_files
 from opdoc.registry.installed import installed_tensorflow
 from tests.awkward_ops import awkward_op_list
-from tests.dotnet.support import ALL, COMPILED, EAGER_PRINTS, build_cleanly, program
-from tests.support import AWKWARD, REPOSITORY, opdoc, require
+from tests.dotnet.standard_cpp import check_as_standard_cpp
+from tests.dotnet.support import ALL, COMPILED, EAGER_PRINTS, build_cleanly, cpp_examples, program
+from tests.support import AWKWARD, REPOSITORY, opdoc
 
 pytestmark = pytest.mark.slow
 
 SAMPLE_PRINTS = "[[201]]\n[[13, 24]]\n"
-# Just enough of the runtime, in standard C++, for g++ to resolve the header's names, overloads and literals.
-CPP_RUNTIME = """
-template <class T> struct array {};
-template <class T> struct Nullable {};
-namespace System {
-struct String {};
-struct Single { static constexpr float NaN = 0, PositiveInfinity = 0, NegativeInfinity = 0; };
-struct Int64 { static constexpr long long MinValue = 0; };
-}
-template <class Character> System::String* literal(const Character*);
-struct Output; struct Operation; struct Tensor; struct Function; enum class DataType;
-struct OperationDescription { template <class... T> OperationDescription* Set(T...); Operation* FinishOperation(); };
-template <class... T> struct ValueTuple { ValueTuple(T...); };
-struct EagerResults { Tensor* Output(int); array<Tensor*>* OutputList(int); };
-struct EagerOperation { template <class... T> EagerOperation* Set(T...); EagerResults Execute(); };
-struct Eager { static EagerOperation* NewOperation(System::String*); };
-struct GraphBase { OperationDescription* NewOperation(System::String*, System::String*); };
-"""
 
 
 def generate(folder, *options, languages=ALL, **keywords):
@@ -103,23 +84,18 @@ def test_awkward_ops_compile_without_warnings(sdk, launch, awkward, name):
     assert run_sample(sdk, launch, awkward / name) == "[[13, 24]]\n"
 
 
-@pytest.mark.parametrize("file", ["Graph.h", "Ops.h"])
-@pytest.mark.parametrize("ops", ["whole", "awkward"])
-def test_the_header_is_sound_once_its_extensions_are_taken_out(request, ops, file):
+def test_awkward_headers_and_the_sample_are_sound_as_standard_cpp(awkward):
     """This is not MSVC, and says nothing of the C++/CLI extensions themselves."""
-    header = (request.getfixturevalue(ops) / "cpp" / file).read_text(encoding="utf-8")
-    for pattern, standard in [
-        (r"\[::System::Obsolete\((.*)\)\]\n", r"static_assert(sizeof(\1));\n"),
-        (r'///.*|(L?"(?:[^"\\\n]|\\.)*")', lambda match: f"literal({match[1]})" if match[1] else match[0]),
-        (r"->(?:Add|SetAttr|Optional)\w+", "->Set"),
-        (r"__identifier\((\w+)\)", r"escaped_\1"),
-        (r"#pragma .*|public ref | abstract sealed$", ""),
-        (r"\^", "*"),
-    ]:
-        header = re.sub(pattern, standard, header, flags=re.M)
-    command = [require(shutil.which("g++"), "g++"), "-std=c++20", "-fsyntax-only", "-Werror", "-Wcomment", "-xc++", "-"]
-    done = subprocess.run(command, input=CPP_RUNTIME + header, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stderr[:3000]
+    check_as_standard_cpp(awkward / "cpp", [])
+
+
+def test_the_headers_and_every_example_are_sound_as_standard_cpp(whole, standard):
+    check_as_standard_cpp(whole / "cpp", cpp_examples(standard("cpp")))
+
+
+def test_the_check_finds_an_ambiguous_call(awkward):
+    with pytest.raises(AssertionError, match="ambiguous"):
+        check_as_standard_cpp(awkward / "cpp", ["void Run() { gcnew Tensor(5, DataType::Qint32); }"])
 
 
 def test_a_package_is_all_that_a_program_needs(sdk, launch, tmp_path):

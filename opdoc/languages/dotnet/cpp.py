@@ -9,6 +9,7 @@ from opdoc.languages.dotnet.methods import Method, Parameter
 from opdoc.languages.dotnet.syntax import LOWEST_LONG, Syntax
 from opdoc.languages.layout import Expression, bracket, surround
 from opdoc.languages.lexicon import C_KEYWORDS, DOUBLE_QUOTED, Lexicon
+from opdoc.languages.shells import EXPORT_LIBRARY, Shell
 
 _KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class co_await
@@ -36,6 +37,7 @@ class CppCliSyntax(Syntax):
     marks_new_values = False
     converts_operations = False
     converts_scalars = False
+    prefers_long_to_double = False
 
     def escape(self, keyword: str) -> str:
         return f"__identifier({keyword})"
@@ -98,6 +100,7 @@ class CppCli(DotNetLanguage):
     )
     convention = replace(DotNetLanguage.convention, has_named_arguments=False)
     is_compiled_by_opdoc = False
+    shells = ("powershell",)
     syntax = CppCliSyntax()
     extension = "h"
     project_extension = "vcxproj"
@@ -120,13 +123,14 @@ class CppCli(DotNetLanguage):
 
     def requirements(self) -> str:
         return (
-            "You need Visual Studio with C++/CLI support, and `TENSORFLOW_LIBRARY` set to TensorFlow's C library. "
-            f"Add `{self.project_file}` to your solution. Only MSVC compiles C++/CLI, and conformance does not use it, "
-            "so the C++/CLI examples are marked as not compiled."
+            "You need Visual Studio with C++/CLI support, the .NET 10 SDK and a Developer PowerShell. .NET makes no "
+            "executable from C++/CLI, so the sample is a library, which a small C# program calls. Only MSVC compiles "
+            "C++/CLI, and conformance does not use it, so the C++/CLI examples are marked as not compiled."
         )
 
-    def first_commands(self, folder: str) -> list[str]:
-        return []  # Visual Studio builds it.
+    def first_commands(self, folder: str, shell: Shell) -> list[str]:
+        host = f"{folder}/sample/host"
+        return [EXPORT_LIBRARY[shell], f"msbuild {host}/Host.csproj -restore -p:Platform=x64", f"{host}/bin/Host.exe"]
 
     def source_helpers(self) -> dict[str, object]:
         from opdoc.languages.dotnet.xml_docs import summary
@@ -143,9 +147,12 @@ class CppCli(DotNetLanguage):
         return super().sources[: 1 if self.libraries else 2]
 
     def project_files(self) -> Iterator[tuple[str, str]]:
-        yield self.project_file, self._render("cpp/project.jinja")
+        yield self.project_file, self._render("cpp/project.jinja", root=".", source=f"{self.class_name}.cpp")
         yield f"{self.class_name}.cpp", self._render("cpp/source.jinja")
         yield "sample/Program.cpp", self._render("cpp/sample.jinja")
+        yield "sample/Sample.vcxproj", self._render("cpp/project.jinja", root="..", source="Program.cpp")
+        yield "sample/host/Host.cs", self._render("cpp/host.jinja")
+        yield "sample/host/Host.csproj", self._render("cpp/host_project.jinja")
 
     def _overloads(self, method: Method) -> Iterator[tuple[str, str]]:
         """The parameters of each shorter method, and what it passes to the whole one.

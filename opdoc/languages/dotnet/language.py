@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 
 from opdoc import __version__
 from opdoc.errors import OpdocError
-from opdoc.languages.base import EXPORT_LIBRARY, CallingConvention, Context, Language, Member
+from opdoc.languages.base import CallingConvention, Context, Language, Member
 from opdoc.languages.building import Launch
 from opdoc.languages.dotnet.data_types import enum_members
 from opdoc.languages.dotnet.eager_examples import EAGER_CLASS, EagerExampleBuilder
@@ -24,6 +24,7 @@ from opdoc.languages.dotnet.methods import (
 from opdoc.languages.dotnet.sdk import find_sdk
 from opdoc.languages.dotnet.syntax import CSharpSyntax, Syntax
 from opdoc.languages.dotnet.testee import build_testee
+from opdoc.languages.shells import EXPORT_LIBRARY, Shell
 from opdoc.model import Op, shared_state
 from opdoc.model.program import Program
 from opdoc.text.facts import removal_notice
@@ -171,8 +172,8 @@ class DotNetLanguage(Language):
             f"You need the .NET 10 SDK. To use the bindings in a project of your own, reference `{self.project_file}`."
         )
 
-    def first_commands(self, folder: str) -> list[str]:
-        return [EXPORT_LIBRARY, f"dotnet run --project {folder}/sample"]
+    def first_commands(self, folder: str, shell: Shell) -> list[str]:
+        return [EXPORT_LIBRARY[shell], f"dotnet run --project {folder}/sample"]
 
     @property
     def namespaces(self) -> list[str]:

@@ -30,6 +30,7 @@ class Syntax(ABC):
     brackets: ClassVar[str] = "[]"
     converts_operations: ClassVar[bool] = True  # Whether an Operation converts implicitly to an Output everywhere.
     widens_integers: ClassVar[bool] = True  # Whether `2` converts implicitly to a long everywhere.
+    prefers_long_to_double: ClassVar[bool] = True  # Whether `2` chooses between overloads for those two.
     converts_scalars: ClassVar[bool] = True  # Whether `2` converts implicitly to a Tensor as an argument.
     imports_methods: ClassVar[bool] = False  # Whether examples call the methods of `Ops` without its name.
     literal_rank: ClassVar[int] = 3  # The highest rank that reads well as nested literals.

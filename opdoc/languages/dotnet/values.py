@@ -76,7 +76,8 @@ def tensor(syntax: Syntax, value: TensorValue) -> Expression:
     if rank == 0:
         (only,) = value.elements
         if element in ("int", "long") and isinstance(only, int):
-            is_long = element == "long" or bool(conversion and not syntax.widens_integers)
+            finds_long = syntax.widens_integers and syntax.prefers_long_to_double
+            is_long = element == "long" or bool(conversion and not finds_long)
             return syntax.construct(
                 "Tensor", syntax.integer(only, "long" if is_long else "int", is_typed=True), *conversion
             )

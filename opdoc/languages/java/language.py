@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from opdoc.languages.base import EXPORT_LIBRARY, CallingConvention, Context, Language, Member
+from opdoc.languages.base import CallingConvention, Context, Language, Member
 from opdoc.languages.building import Launch
 from opdoc.languages.java.api import JavaApi
 from opdoc.languages.java.examples import ExampleBuilder
@@ -10,6 +10,7 @@ from opdoc.languages.java.jdk import MINIMUM_VERSION, find_jdk, old_jdk_notice
 from opdoc.languages.java.page import inherited_methods, page_methods
 from opdoc.languages.java.testee import build_testee
 from opdoc.languages.lexicon import C_KEYWORDS, Lexicon
+from opdoc.languages.shells import EXPORT_LIBRARY, Shell
 from opdoc.model import Op
 from opdoc.model.program import Program
 
@@ -74,11 +75,17 @@ class Java(Language):
             "There are no dependencies, and Maven users will find a `pom.xml`."
         )
 
-    def first_commands(self, folder: str) -> list[str]:
+    def first_commands(self, folder: str, shell: Shell) -> list[str]:
+        sources = f"{folder}/src/main/java"
+        listing = {
+            "sh": f"find {sources} -name '*.java' > sources.txt",
+            "powershell": f"Get-ChildItem {sources} -Recurse -Filter *.java | Resolve-Path -Relative"
+            " | Set-Content sources.txt",
+        }
         return [
-            EXPORT_LIBRARY,
-            f"find {folder}/src/main/java -name '*.java' > sources.txt",
-            "javac -d classes @sources.txt",
+            EXPORT_LIBRARY[shell],
+            listing[shell],
+            "javac -d classes '@sources.txt'",
             f"java --enable-native-access=ALL-UNNAMED -cp classes {folder}/sample/Sample.java",
         ]
 

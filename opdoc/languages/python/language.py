@@ -10,6 +10,7 @@ from opdoc.languages.base import CallingConvention, Language, Member
 from opdoc.languages.lexicon import DOUBLE_QUOTED, Lexicon
 from opdoc.languages.python import syntax
 from opdoc.languages.python.functions import KEYWORDS, Function
+from opdoc.languages.shells import Shell
 from opdoc.model import Op
 from opdoc.model.program import Program
 from opdoc.text.identifiers import identifier, library_package_name, op_identifiers, unique_names
@@ -127,7 +128,7 @@ class Python(Language):
             )
         return "The package needs TensorFlow, and does not need opdoc."
 
-    def first_commands(self, folder: str) -> list[str]:
+    def first_commands(self, folder: str, shell: Shell) -> list[str]:
         return [f"pip install ./{folder}"]
 
     def _declaration(self, function: Function) -> str:

@@ -11,7 +11,6 @@ internal readonly record struct Port(nint Operation, int Index);
 internal static unsafe partial class Native
 {
     const string Library = "tensorflow";
-    const string Variable = "TENSORFLOW_LIBRARY";
     const UnmanagedType Utf8 = UnmanagedType.LPUTF8Str;
 
     static nint loaded;
@@ -20,23 +19,8 @@ internal static unsafe partial class Native
 
     static nint Resolve(string name, Assembly assembly, DllImportSearchPath? searchPath)
     {
-        if (loaded != 0) return loaded;
-        string? path = Environment.GetEnvironmentVariable(Variable);
-        bool named = !string.IsNullOrEmpty(path);
-        try
-        {
-            nint library = named ? NativeLibrary.Load(path!) : NativeLibrary.Load(Library, assembly, searchPath);
-            NativeLibrary.GetExport(library, nameof(TF_NewSession));
-            return loaded = library;
-        }
-        catch (Exception error) when (error is DllNotFoundException or BadImageFormatException or EntryPointNotFoundException)
-        {
-            string cause = named
-                ? $"{Variable} is '{path}', which does not load as TensorFlow's native library."
-                : $"{Variable} is not set, and the system has no libtensorflow.";
-            throw new DllNotFoundException(
-                $"{cause} Set {Variable} to the path that `opdoc library-path` prints, or install libtensorflow.", error);
-        }
+        if (name != Library) return 0;
+        return loaded != 0 ? loaded : loaded = NativeLoader.Load(assembly);
     }
 
     public static string Text(nint utf8) => Marshal.PtrToStringUTF8(utf8) ?? "";

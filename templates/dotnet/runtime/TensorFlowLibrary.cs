@@ -1,7 +1,7 @@
 namespace OpDoc.TensorFlow;
 
 /// <summary>The native TensorFlow library, and the custom-op libraries loaded into it.</summary>
-/// <remarks>TensorFlow is the file that <c>TENSORFLOW_LIBRARY</c> names, or else the system's <c>libtensorflow</c>.</remarks>
+/// <remarks>TensorFlow is what <c>TENSORFLOW_LIBRARY</c> names, or else the copy beside the program, or else the system's <c>libtensorflow</c>.</remarks>
 public static class TensorFlowLibrary
 {
     const string SearchVariable = "TENSORFLOW_OP_LIBRARY_PATH";
@@ -48,7 +48,7 @@ public static class TensorFlowLibrary
     {
         ArgumentNullException.ThrowIfNull(libraries);
         if (OpDefinition.Find(Check.Name(opType)) is not null) return;
-        string[] folders = [.. (Environment.GetEnvironmentVariable(SearchVariable) ?? "").Split(Path.PathSeparator, StringSplitOptions.RemoveEmptyEntries), AppContext.BaseDirectory];
+        string[] folders = [.. (Environment.GetEnvironmentVariable(SearchVariable) ?? "").Split(Path.PathSeparator, StringSplitOptions.RemoveEmptyEntries), .. NativeLoader.ProgramFolders];
         string Find(string library) => folders.Select(folder => Path.Combine(folder, library)).FirstOrDefault(File.Exists)
             ?? throw new TensorFlowException(
                 StatusCode.NotFound,

@@ -48,7 +48,7 @@ public final class TensorFlow {
 
   /**
    * Makes sure that a custom op is registered, by loading its library if need be. The library is sought in the
-   * folders of {@code TENSORFLOW_OP_LIBRARY_PATH}, then in those of {@code java.library.path}.
+   * folders of {@code TENSORFLOW_OP_LIBRARY_PATH}, then beside the program's jars, then in {@code java.library.path}.
    *
    * @param type the op's registered name
    * @param libraries the file names of the libraries that register the op and its kernels
@@ -59,7 +59,7 @@ public final class TensorFlow {
       return;
     }
     List<File> folders = NativeLibrary.folders(System.getenv(SEARCH_VARIABLE));
-    folders.addAll(NativeLibrary.folders(System.getProperty("java.library.path")));
+    folders.addAll(NativeLibrary.programFolders());
     // All are found before any is loaded: once the op is registered, nothing would look for its kernels again.
     List<File> found = Arrays.stream(libraries)
         .map(library -> folders.stream().map(folder -> new File(folder, library)).filter(File::isFile).findFirst()

@@ -1,10 +1,13 @@
-#include "../Graph.h"
-#include "../Ops.h"
+#include "Graph.h"
+#include "Ops.h"
 
 using namespace System;
 using namespace OpDoc::TensorFlow;
 
-int main()
+// .NET makes no executable from C++/CLI. The C# program in host/ calls this.
+public ref struct Sample { static void Run(); };
+
+void Sample::Run()
 {
     auto graph = gcnew Graph();
     Output^ weights = graph->Constant(gcnew Tensor(gcnew array<float, 2> { { 1, 2 }, { 3, 4 } }));
