@@ -1,5 +1,6 @@
 """A conformance run as the command line shows it, for `conform` and `build`."""
 
+import gc
 import shlex
 import signal
 from collections.abc import Iterator
@@ -38,6 +39,7 @@ def conform(
             check_replaceable(path, is_ours)
     settings = runner.settings
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.set_threshold(50_000)  # A run makes many objects that last, and few cycles.
     rows: list[Result] = []
     is_complete = False
     try:

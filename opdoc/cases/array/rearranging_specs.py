@@ -74,8 +74,8 @@ copying_spec(
     | {
         "widths": OneOf([Size(), Size()], [Size(), 0, Size()], [Size()], [1, 2] * 9, [100, 100]),
         "num_split": lambda widths: len(widths),
-        # Sizes in int8 end the process, which is too slow to show for every dtype.
-        "Tlen": lambda dtype: OneOf("int64", "int32", *["int8"] * (dtype.name == "float32")),
+        # Sizes in int8 end the process, which is too slow to show more than a few times.
+        "Tlen": lambda dtype, widths: OneOf("int64", "int32", *["int8"] * (dtype.name == "int16" and len(widths) > 1)),
         "size_splits": lambda widths: OneOf(widths, [-1, *widths[1:]], [*widths[:-1], -1]),
         "value": lambda dims, axis, widths: Tensor(resized(dims, axis, sum(widths))),
     },

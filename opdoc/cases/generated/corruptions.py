@@ -37,6 +37,10 @@ class Corruption:
         return f"{self.parameter} {self.words}"
 
     @property
+    def may_be_much_work(self) -> bool:
+        return self.change == "huge" or self.words in ("is huge", "is out of range")
+
+    @property
     def may_upset_inference(self) -> bool:
         """Shape functions see no values that are fed, and their faults are with scalars, constants and attrs."""
         return self.words in (_FOR_INFERENCE[:1] if self.is_fed else _FOR_INFERENCE)

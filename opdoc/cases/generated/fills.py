@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -47,6 +47,7 @@ class Fill:
     is_for_floats: bool = True
     is_essential: bool = False  # Tried for every dtype and structure, rather than only the main ones.
     takes_turns: bool = False  # It goes into one tensor at a time, since it would swamp a result.
+    is_for_exact_ops: bool = False  # In a sum, the order of the terms would decide the result.
 
     def apply(self, ordinary: Array, tensor: Tensor, dtype: DType, random: np.random.Generator) -> Array:
         if not ordinary.size or (self.is_for_floats and not values.is_inexact(dtype)):
@@ -76,6 +77,22 @@ def _offset(canvas: Canvas) -> Array:
     return canvas.ordinary + 1 / math.sqrt(canvas.limit("eps"))
 
 
+def _beside_infinity(canvas: Canvas, sign: int) -> Array:
+    """A search that starts from the last finite number cannot tell it from the infinity beyond."""
+    beyond = np.full(canvas.ordinary.size, sign * math.inf)
+    return replace(canvas, ordinary=beyond).scattered([sign * canvas.limit("max")], 0.3)
+
+
+def _neighbours(canvas: Canvas) -> Array:
+    """They differ only in their last bits, which a detour through a narrower type loses."""
+    if canvas.dtype in (DType.string, DType.bool):
+        return canvas.ordinary
+    steps = canvas.random.integers(8, size=canvas.ordinary.size)
+    if values.is_inexact(canvas.dtype):
+        return np.asarray(1 + steps * canvas.limit("eps"))
+    return np.asarray(int(values.limits(canvas.dtype).max) // 4 + steps)
+
+
 # For ops that only move data: every value at once.
 MIXTURES = tuple(
     Fill(inputs, lambda canvas, inputs=inputs: canvas.from_table(inputs, 0.9), is_for_floats=False)  # type: ignore[misc]
@@ -101,4 +118,7 @@ FILLS = (
     Fill("extremes", lambda canvas: canvas.scaled(math.sqrt(canvas.limit("tiny")) / 64), is_essential=True),
     Fill("extremes", lambda canvas: canvas.scaled(50)),
     Fill("extremes", _offset),
+    Fill("extremes", _neighbours, is_for_floats=False),
+    Fill("extremes", lambda canvas: _beside_infinity(canvas, 1), is_for_exact_ops=True),
+    Fill("extremes", lambda canvas: _beside_infinity(canvas, -1), is_for_exact_ops=True),
 )

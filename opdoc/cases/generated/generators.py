@@ -6,6 +6,7 @@ and each other dtype a few, in turn. Compiling takes ten times as long as runnin
 
 import contextlib
 import itertools
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,8 +25,15 @@ VALID_CLASSES = ("special", "extremes", "shapes", "large", "attrs")
 _MAIN_DTYPES = (DType.float32, DType.int32, DType.int64, DType.complex64, DType.float64, DType.string)
 _HALF_DTYPES = (DType.float16, DType.bfloat16)
 _CANDIDATES = 48
+_MOST_FILLED = 2000  # Elements of a tensor that is run again and again, with other special values.
 # Primes, so that vectors and blocks leave a tail. A sum in float16 stops growing after 2,048 ones.
 _LONG, _THREADED = 5003, 100_003
+# XLA takes a third of a second or more for each call of these, and so is given about half as many.
+_SLOW_TO_COMPILE = re.compile(
+    r"Matrix(Inverse|Solve|TriangularSolve)|.*Determinant|Qr|.*Svd|.*SelfAdjointEig.*|Tridiagonal.*|.*DynamicStitch"
+    r"|NonMaxSuppression.*|Igamma.*|RandomGammaGrad|Unique.*|Conv3DBackprop.*|MaxPool.*Grad.*"
+    r"|.*TruncatedNormal.*"
+).fullmatch
 
 
 @dataclass(frozen=True)
@@ -68,6 +76,7 @@ class Generator:
     def __init__(self, main: Subject) -> None:
         self._main = main
         self._is_copy = main.spec.accuracy.scale == "copied"
+        self._is_slow = bool(_SLOW_TO_COMPILE(main.op.name))
 
     def draw(self, subject: Subject, inputs: str) -> list[Drawn]:
         """The samples of one class. `invalid` ones are made from programs instead: see `corruptions`."""
@@ -84,6 +93,10 @@ class Generator:
         samples = itertools.islice(_drawn(subject, recipes), run)
         return [Drawn(sample, position < compiled) for position, sample in enumerate(samples)]
 
+    def needs_a_graph(self, sample: Sample) -> bool:
+        """A graph runs the kernel that an eager call does, at ten times the cost. What it adds is shape inference."""
+        return sample.subject is self._main or sample.recipe.inputs in ("shapes", "attrs") or not sample.spec.evidence
+
     def plainest(self) -> Sample:
         return self._plain[0]
 
@@ -93,6 +106,8 @@ class Generator:
     def _share(self, subject: Subject, inputs: str) -> tuple[int, int]:
         """How many samples of a class a dtype runs, and how many of them are compiled."""
         spec, every = subject.spec, _CANDIDATES
+        if subject is self._main and self._is_slow:
+            return every, {"shapes": 3, "attrs": 2, "large": 0}[inputs]
         if subject is self._main:
             compiled = {"shapes": 3 if spec.elementwise else 5, "attrs": 5, "large": 0 if spec.elementwise else 2}
             return every, compiled[inputs] * (2 if spec.needs == "xla" else 1)
@@ -100,9 +115,9 @@ class Generator:
             return 1, 0
         # Sums lose most in the half types, and only complex numbers show a missing conjugate.
         if inputs == "large" and subject.dtype in _HALF_DTYPES and not (spec.elementwise or spec.accuracy.is_exact):
-            return every, 2
+            return every, 2 - self._is_slow
         if inputs == "attrs" and subject.dtype in (DType.complex64, DType.int32):
-            return every, 2
+            return every, 2 - self._is_slow
         return (1 if inputs == "large" else 2), 0
 
     @cached_property
@@ -156,10 +171,25 @@ class Generator:
         threaded = [_fitted(base, [key], _THREADED) for base in roomy[:1] for key in list(base.sizes)[:1]]
         return [sample.recipe for sample in (*chosen, *blocks, *threaded) if sample]
 
+    @cached_property
+    def _vectors(self) -> list[Recipe]:
+        """With sizes that fill a vector register, where the tensors have room for them."""
+        recipes = [Recipe("special", "vector", number) for number in range(8)]
+        first = next(_drawn(self._main, recipes), None)
+        if first and _elements(first) <= _MOST_FILLED:
+            return recipes
+        sample = self._plain[0]
+        grown = {key: list(_drawn(self._main, [replace(sample.recipe, pins={key: 19})])) for key in sample.sizes}
+        for key in sorted(grown, key=lambda key: -max(map(_longest_row, grown[key]), default=0)):
+            larger = _drawn(self._main, [replace(sample.recipe, pins={**sample.recipe.pins, key: 19})])
+            sample = next((each for each in larger if _elements(each) <= _MOST_FILLED), sample)
+        return [sample.recipe]
+
     def _filled(self, subject: Subject, inputs: str) -> Iterator[Drawn]:
         """Each fill reuses a few structures, so that one compiled program serves them all."""
         is_main = subject is self._main
-        vector = next(_drawn(subject, (Recipe(inputs, "vector", number) for number in range(8))), None)
+        vectors = [] if self._is_slow and self._is_copy and not is_main else self._vectors
+        vector = next(_drawn(subject, (replace(recipe, inputs=inputs) for recipe in vectors)), None)
         others = [sample.recipe for sample in self._plain[:1]] + self._attrs[: 4 if is_main else 0]
         bases = [*filter(None, [vector]), *_drawn(subject, (replace(recipe, inputs=inputs) for recipe in others))]
         for position, base in enumerate(bases[: 1 if self._is_copy else None]):
@@ -169,13 +199,15 @@ class Generator:
             for fill in MIXTURES if self._is_copy else FILLS:
                 if fill.inputs != inputs or not (fill.is_essential or is_whole):
                     continue
+                if fill.is_for_exact_ops and not subject.spec.accuracy.is_exact:
+                    continue
                 if fill.is_for_floats and not any(is_inexact(dtype) for dtype in base.tensor_dtypes):
                     continue
                 targets = keys[: 6 if is_main else 2] if fill.takes_turns else [""]
                 for sample in _drawn(subject, (replace(base.recipe, fill=fill, target=key) for key in targets)):
                     if _fingerprint(sample) not in seen:
                         seen.add(_fingerprint(sample))
-                        yield Drawn(sample, is_whole)
+                        yield Drawn(sample, is_whole and not (position and self._is_slow))
         if inputs == "special" and bases:
             yield Drawn(bases[0], is_compiled=True)  # The special values' neighbours, on their own.
 
@@ -188,12 +220,22 @@ class Generator:
             if position == 0 and is_inexact(subject.dtype) and inputs == "special":
                 yield from (Drawn(sample, is_main) for sample in _drawn(subject, pairs.against_scalars(base)))
                 yield from (Drawn(sample, False) for sample in _drawn(subject, pairs.in_short_vectors(base)))
+                if is_main and not self._is_slow:
+                    yield from (Drawn(sample, True) for sample in _drawn(subject, pairs.against_constants(base)))
 
 
 def _drawn(subject: Subject, recipes: Iterable[Recipe]) -> Iterator[Sample]:
     for recipe in recipes:
         with contextlib.suppress(NotApplicable):
             yield Sample(subject, recipe)
+
+
+def _elements(sample: Sample) -> int:
+    return max((values.size for _, values in sample.tensors.values()), default=0)
+
+
+def _longest_row(sample: Sample) -> int:
+    return max((values.shape[-1] for _, values in sample.tensors.values() if values.ndim), default=0)
 
 
 def _why_not(subject: Subject) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from opdoc.cases.generated import values
 from opdoc.cases.generated.sample import Recipe, Sample
-from opdoc.cases.kit import Array
+from opdoc.cases.kit import Array, array
 from opdoc.cases.kit.arrays import as_dtype
 
 _LENGTHS = (509, 1511, 4001)  # Few, so that both classes share a compiled program; and prime, to leave a tail.
@@ -41,11 +41,25 @@ def in_short_vectors(base: Sample) -> Iterator[Recipe]:
 
 def against_scalars(base: Sample) -> Iterator[Recipe]:
     """Kernels have separate code for a scalar on either side."""
+    for key, tables in _beside_a_scalar(base):
+        for scalar in _table(base, key, is_short=True)[:7]:
+            yield with_tensors(base, tables | {key: np.asarray(scalar)})
+
+
+def against_constants(base: Sample) -> Iterator[Recipe]:
+    """A compiler rewrites an op that has one of these for an operand: a power of a half becomes a root."""
+    dtype = base.subject.dtype
+    for key, tables in list(_beside_a_scalar(base))[-1:]:
+        constants = array([0, 1, -1, 2, 0.5, 3, np.inf], dtype)
+        for constant in constants[values.permitted(constants, base.tensors[key][0], dtype)]:
+            yield replace(with_tensors(base, tables | {key: np.asarray(constant)}), constant=key)
+
+
+def _beside_a_scalar(base: Sample) -> Iterator[tuple[str, dict[str, Array]]]:
+    """Each input of a binary op that may be a scalar, and the tables of both."""
     tables = {key: _table(base, key, is_short=False) for key in elementwise_keys(base)}
     if len(tables) == 2 and all(map(len, tables.values())):
-        for key in (key for key in tables if base.tensors[key][0].shape == "~dims"):
-            for scalar in _table(base, key, is_short=True)[:7]:
-                yield with_tensors(base, tables | {key: np.asarray(scalar)})
+        yield from ((key, tables) for key in tables if base.tensors[key][0].shape == "~dims")
 
 
 def _length(columns: Mapping[str, Array]) -> int:

@@ -11,6 +11,10 @@ from opdoc.cases.kit import Array, Builder, array
 from opdoc.model import Arg, DType, Op
 from opdoc.model.program import Input, Output, Program
 
+# TensorFlow marks these stateful, but nothing of one call reaches the next. A variable is assigned in each run.
+_WITHOUT_MEMORY = {"DeepCopy", "CheckNumerics", "CheckNumericsV2", "Assert", "Empty"}
+_WITHOUT_MEMORY |= {"VarHandleOp", "AssignVariableOp", "ReadVariableOp"}
+
 
 class _Feeder(Builder):
     """Keeps arrays out of the program, in the order of its inputs."""
@@ -33,12 +37,14 @@ class Call:
     output_dtypes: Sequence[DType]
     structure: Hashable  # Equal for calls that differ only in their feeds.
     is_alone: bool  # Its state would reach other calls, or its next run.
+    needs_a_graph: bool = True  # Else it runs only eagerly, if it can.
 
 
 def call_of(sample: Sample, ops: Mapping[str, Op]) -> Call:
     g = _Feeder(ops, sample)
     program = _finished(g, sample, _write(g, sample))
-    is_alone = bool(sample.spec.build) and any(node.op.is_stateful for node in program.nodes)
+    stateful = {node.op.name for node in program.nodes if node.op.is_stateful}
+    is_alone = bool(sample.spec.build) and not stateful <= _WITHOUT_MEMORY
     return Call(sample, g.feeds, [output.dtype for output in program.outputs], _structure(program), is_alone)
 
 
@@ -79,7 +85,8 @@ def _write(g: Builder, sample: Sample) -> list[Output]:
             variable = g.Assign(g.VariableV2(value.shape, dtype), value) if arg.is_ref else g.variable(value)
             variables.append((variable, dtype))
             return variable
-        return value if isinstance(value, np.ndarray) or not dtype else g.constant(value, dtype)
+        is_fed = isinstance(value, np.ndarray) and arg.name != sample.recipe.constant
+        return value if is_fed or not dtype else g.constant(value, dtype)
 
     inputs = [
         [operand(arg, item) for item in value] if arg.is_list else operand(arg, value)

@@ -42,6 +42,7 @@ class Recipe:
     fill: Fill | None = None
     target: str = ""  # The key of the one tensor that the fill goes into; by default it goes into all.
     is_one_signed: bool = False  # Ordinary values are positive where they may be, so that long sums grow.
+    constant: str = ""  # An input that is part of the program, though it is an array.
     most_elements: int = 30_000
 
 
@@ -56,6 +57,8 @@ class Subject:
     dtype: DType  # The first of those, or else the dtype of the op's data.
     seed: int
     dtype_options: dict[str, list[DType]] = field(default_factory=dict)  # By attr, once they are worked out.
+    # The latest ordinary values of each tensor, and what they were drawn for. Each fill starts from the same ones.
+    latest: dict[str, tuple[Any, Array]] = field(default_factory=dict)
 
     @property
     def swept(self) -> list[DType]:
@@ -273,11 +276,17 @@ class Sample:
             domain = tensor
             if recipe.is_one_signed and dtype.is_floating and tensor.low is None and tensor.high is None:
                 domain = replace(tensor, low=0.5, high=1.5)
-            drawn = values.ordinary(self._generator(key, self.subject.seed), domain, shape, dtype)
+            drawn = self._ordinary(key, domain, shape, dtype)
             if recipe.fill and recipe.target in ("", key):
                 drawn = recipe.fill.apply(drawn, tensor, dtype, self._generator(key))
         self.tensors[key] = tensor, drawn
         return drawn
+
+    def _ordinary(self, key: str, tensor: Tensor, shape: tuple[int, ...], dtype: DType) -> Array:
+        wanted, latest = (self._number(key), self.subject.seed, shape, dtype, repr(tensor)), self.subject.latest
+        if key not in latest or latest[key][0] != wanted:
+            latest[key] = wanted, values.ordinary(self._generator(key, self.subject.seed), tensor, shape, dtype)
+        return latest[key][1]
 
     def _indices(self, indices: Indices, key: str) -> Array:
         shape = self._shape(indices.shape, key)

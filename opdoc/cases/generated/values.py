@@ -51,7 +51,8 @@ def ordinary(random: np.random.Generator, tensor: Tensor, shape: tuple[int, ...]
         raise NotApplicable(f"{dtype.name} has no value in the range")
     count = math.prod(shape)
     if tensor.distinct or tensor.step or tensor.excluding or not is_inexact(dtype):
-        if high - low > 1e6 and not is_inexact(dtype):
+        is_plain = not (tensor.distinct or tensor.step or tensor.excluding)
+        if high - low > (1e3 if is_plain else 1e6) and not is_inexact(dtype):
             return array(random.integers(int(low), int(high), shape, numpy_dtype(dtype), endpoint=True), dtype)
         finest = 2.0 ** math.floor(math.log2((high - low or 1) / max(2 * count, 64)))
         step = tensor.step or finest if is_inexact(dtype) else max(tensor.step, 1)

@@ -85,6 +85,11 @@ def across_two_blocks(g: Builder) -> None:
     g.expect(g.op(jpeg_file(g), [1, 6, 2, 3]), JPEG_PIXELS[1:3, 6:9])
 
 
+@case("DecodeAndCropJpeg")
+def of_the_image_at_half_its_size(g: Builder) -> None:
+    g.expect(g.op(jpeg_file(g), [1, 3, 2, 2], ratio=2), JPEG_PIXELS[::2, ::2][1:3, 3:5])
+
+
 @case("DecodeAndCropJpeg", refused="Invalid JPEG data or crop window")
 def window_beyond_the_image(g: Builder) -> None:
     g.fetch(g.op(jpeg_file(g), [6, 0, 4, 4]))

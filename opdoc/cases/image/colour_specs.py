@@ -1,5 +1,7 @@
 """Colour spaces and adjustments of colour, on generated inputs."""
 
+from typing import Any
+
 import numpy as np
 
 from opdoc.cases.image._hsv import to_hsv, to_rgb, with_contrast_scaled, with_hue_turned, with_saturation_scaled
@@ -33,3 +35,9 @@ spec(
     reference=with_contrast_scaled,
     accuracy=Accuracy(lambda images: 3 * (abs(images) + with_contrast_scaled(abs(images), 0))),
 )
+
+# Outside their range, colours mean nothing, but every device should make the same of them.
+ANYWHERE: dict[str, Any] = {"name": "out_of_range", "dtypes": ["float32"], "accuracy": "largest"}
+spec("RGBToHSV", "HSVToRGB", domain={"images": Tensor("n 3")}, **ANYWHERE)
+spec("AdjustHue", domain={"images": Tensor("h w 3"), "delta": 0.25}, **ANYWHERE)
+spec("AdjustSaturation", domain={"images": Tensor("h w 3"), "scale": 1.25}, **ANYWHERE)

@@ -98,6 +98,7 @@ spec(
 
 
 def _power(x: Array, y: Array) -> Partial:
+    x, y = (each.copy() for each in np.broadcast_arrays(x, y))  # NumPy takes a scalar power of a half for a root.
     part = off_the_cuts(np.power, x, y)
     return Partial(part.value, unspecified=part.unspecified | ((x == 0) & (x.dtype.kind == "c")))
 

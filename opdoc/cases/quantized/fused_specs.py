@@ -17,12 +17,20 @@ def _operands(x: str, weights: str, bias: str) -> dict[str, Any]:
     }
 
 
-def _call_convolution(g: Builder, x: Array, weights: Array, addend: Array, window: dict[str, Any]) -> Any:
-    return call_fused(g, x, weights, addend, **window)
+def _call_convolution(
+    g: Builder, x: Array, weights: Array, addend: Array, window: dict[str, Any], margins: list[int]
+) -> Any:
+    return call_fused(g, x, weights, addend, **window, **({"padding_list": margins} if margins else {}))
 
 
-def _convolution(x: Array, weights: Array, addend: Array, window: dict[str, Any], op: str) -> Any:
-    return fused(op, (convolve_depthwise if "Depthwise" in op else convolve)(x, weights, **window), addend)
+def _convolution(x: Array, weights: Array, addend: Array, window: dict[str, Any], margins: list[int], op: str) -> Any:
+    slide = convolve_depthwise if "Depthwise" in op else convolve
+    return fused(op, slide(x, weights, **window, explicit_paddings=margins), addend)
+
+
+def _margins(op: str, padding: str) -> Any:
+    takes_them = padding == "VALID" and not op.endswith(("PerChannel", "DepthwiseConv2D", "DepthwiseConv2DWithBias"))
+    return OneOf([], [0, 0, 1, 2, 0, 1, 0, 0]) if takes_them else []
 
 
 WINDOWS = IMAGES | {
@@ -32,6 +40,7 @@ WINDOWS = IMAGES | {
     "taps": OneOf((2, 3), (1, 1), (3, 3)),
     "strides": STRIDES,
     "dilations": OneOf([1, 1, 1, 1], [1, 2, 2, 1]),
+    "margins": _margins,
     "window": lambda strides, padding, dilations: {"strides": strides, "padding": padding, "dilations": dilations},
 }
 SLIDING: dict[str, Any] = {
@@ -44,9 +53,9 @@ spec(*CONVOLUTIONS, domain=WINDOWS | _operands("b h w c", "taps c f", "f"), **SL
 spec(*DEPTHWISE_CONVOLUTIONS, domain=WINDOWS | _operands("b h w c", "taps c 1", "c"), **SLIDING)
 
 
-def _call_product(g: Builder, x: Array, weights: Array, addend: Array, transpose_b: bool) -> Any:
-    attrs = PRODUCTS[g.op_name] | {"input_quant_mode": "SCALED", "transpose_b": transpose_b}
-    return call_fused(g, x, weights.T if transpose_b else weights, addend, **attrs)
+def _call_product(g: Builder, x: Array, weights: Array, addend: Array, transpose_a: bool, transpose_b: bool) -> Any:
+    attrs = PRODUCTS[g.op_name] | {"input_quant_mode": "SCALED", "transpose_a": transpose_a, "transpose_b": transpose_b}
+    return call_fused(g, x.T if transpose_a else x, weights.T if transpose_b else weights, addend, **attrs)
 
 
 spec(

@@ -23,6 +23,7 @@ class Setup:
     testee: Testee
     kernels: Kernels  # Of the TensorFlow build that serves the device.
     onednn: bool | None = None  # Whether oneDNN is on, for an op that has kernels of both kinds.
+    builds_graphs: bool = True  # Else it runs only eagerly what it can.
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ def execute(calls: Sequence[Call], setup: Setup, ops: Mapping[str, Op]) -> list[
         alike[number if call.is_alone else call.structure].append(number)
     packs: dict[Hashable, list[list[int]]] = defaultdict(list)
     for numbers in alike.values():
-        packs[(numbers[0],) if calls[numbers[0]].is_alone else len(numbers)].append(numbers)
+        in_graph = setup.device.compiles or any(calls[number].needs_a_graph for number in numbers)
+        packs[numbers[0] if calls[numbers[0]].is_alone else (len(numbers), in_graph)].append(numbers)
     runs: dict[int, list[Run]] = {}
     for groups in packs.values():
         for start in range(0, len(groups), _MOST_IN_A_PROGRAM):
@@ -68,8 +70,11 @@ def _run_pack(
     names = [each.name for each in program.inputs]
     rounds = list(zip(*groups, strict=True))
     feeds = (itertools.chain.from_iterable(calls[number].feeds for number in numbers) for numbers in rounds)
-    requests = [Request(program, setup.device, dict(zip(names, own, strict=True))) for own in feeds]
-    answers = [_runs_in(reply, setup) for reply in setup.testee.ask_each(requests)]
+    in_graph = setup.builds_graphs and any(calls[number].needs_a_graph for number in groups[0])
+    is_only_eager = program.can_run_eagerly and not (in_graph or setup.device.compiles)
+    alike = Request(program, setup.device, is_only_eager=is_only_eager)
+    requests = [replace(alike, feeds=dict(zip(names, own, strict=True))) for own in feeds]
+    answers = [_runs_in(reply, setup, is_only_eager) for reply in setup.testee.ask_each(requests)]
     if len(groups) > 1 and not all(run.gave_outputs for runs in answers for run in runs):
         # A compile that succeeds costs more than one that fails, so halves would only repeat work.
         parts = 2 if len(groups) > 4 and not setup.device.compiles else len(groups)
@@ -87,8 +92,8 @@ def _run_pack(
 
 def run_apart(request: Request, setup: Setup) -> list[Run]:
     """Runs eagerly and in a graph by separate requests, so that a crash shows which it belongs to."""
-    if setup.device.compiles or request.program.needs:
-        return [Run(setup, False, setup.testee.ask(request))]
+    if setup.device.compiles or request.program.needs or request.is_only_eager:
+        return [Run(setup, request.is_only_eager, setup.testee.ask(request))]
     eagerly = Run(setup, True, setup.testee.ask(replace(request, is_only_eager=True)))
     if isinstance(eagerly.reply, NoReply):
         return [eagerly]
@@ -96,9 +101,9 @@ def run_apart(request: Request, setup: Setup) -> list[Run]:
     return [eagerly, Run(setup, False, setup.testee.ask(in_graph))]
 
 
-def _runs_in(reply: Reply | NoReply, setup: Setup) -> list[Run]:
+def _runs_in(reply: Reply | NoReply, setup: Setup, is_only_eager: bool) -> list[Run]:
     eagerly = [Run(setup, True, reply.eager)] if isinstance(reply, Reply) and reply.eager else []
-    return [*eagerly, Run(setup, False, reply)]
+    return [*eagerly, Run(setup, is_only_eager, reply)]
 
 
 def _part(run: Run, place: slice) -> Run:

@@ -24,7 +24,8 @@ from opdoc.model.program import Program
 from opdoc.registry.kernels import Kernels
 
 # A huge size can be valid, so running out of time or memory is no verdict.
-_OUT_OF_TIME, _OUT_OF_MEMORY = ("SIGALRM", "SIGPROF", "no answer in"), ("SIGKILL", "memory cap")
+_BUSY = "SIGPROF"  # As opposed to waiting, which a queue may rightly do for ever.
+_OUT_OF_TIME, _OUT_OF_MEMORY = ("SIGALRM", _BUSY, "no answer in"), ("SIGKILL", "memory cap")
 _REFUSALS = (3, 9, 11)  # InvalidArgument, FailedPrecondition and OutOfRange.
 _MOST_LOST = 4  # Processes, for each op. Replacing one costs as much as a hundred inputs.
 _LIMIT = re.compile("only handle up to|out of range for an int32")
@@ -103,10 +104,11 @@ def try_spoiled(spoiled: Spoiled, baseline: Setup, compiled: Sequence[Setup]) ->
     return iter(())
 
 
-def crashes_again(finding: Finding) -> bool:
-    """An earlier input may have damaged the process without ending it. The crash has just given us a new one."""
+def happens_again(finding: Finding) -> bool:
+    """An earlier input may have damaged the process without ending it. A crash or a hang has given us a new one."""
     assert isinstance(finding.subject, Program)
-    return _is_crash(_run(finding.subject, finding.run.setup, finding.run.is_eager))
+    run = _run(finding.subject, finding.run.setup, finding.run.is_eager)
+    return _says(run, [_BUSY]) if finding.symptom == "timeout" else _is_crash(run)
 
 
 def _try_declared(declared: Declared, baseline: Setup, compiled: Sequence[Setup]) -> Iterator[Outcome]:
@@ -128,7 +130,7 @@ def _try_corruptions(sound: Sound, baseline: Setup, compiled: Sequence[Setup]) -
     checks: set[tuple[str, str]] = set()
     for corruption, run in _on_kernel(sound, baseline):
         words, program = str(corruption), corruption.program
-        error, finding = _refusal(run), _crash(words, program, run)
+        error, finding = _refusal(run), _crash(words, program, run) or _hang(corruption, run)
         # A compiler gets one input for each check that the kernel makes of each parameter.
         check = corruption.parameter, re.sub(r"[-\d,\s]+", "", error.message if error else "")
         is_compiled = bool(compiled and error and _is_check(error)) and check not in checks
@@ -145,20 +147,21 @@ def _on_kernel(sound: Sound, baseline: Setup) -> Iterator[tuple[Corruption, Run]
     """Leaves out those that are much like one which has already cost a process."""
     corruptions = list(sound.corruptions())
     together = _run_together(sound, corruptions, baseline)
-    is_slow = any(_says(run, _OUT_OF_TIME) for run in together.values())
+    slow = [run for run in together.values() if _says(run, _OUT_OF_TIME)]
     spent: set[tuple[str, Change]] = set()
     for position, corruption in enumerate(corruptions):
         kind = corruption.parameter, corruption.change
         if len(spent) == _MOST_LOST:
             return
-        if kind in spent or (is_slow and corruption.change in ("value", "huge")):
+        waits = corruption.change == "value" and not all(_says(run, [_BUSY]) for run in slow)
+        if kind in spent or waits or (slow and corruption.may_be_much_work):
             continue
         run = together.get(position)
         if run is None or isinstance(run.reply, NoReply):
             run = _run(corruption.program, baseline, is_eager=not corruption.program.needs)
         if isinstance(run.reply, NoReply):
             spent.add(kind)
-            is_slow |= _says(run, _OUT_OF_TIME)
+            slow += [run] if _says(run, _OUT_OF_TIME) else []
         yield corruption, run
 
 
@@ -223,6 +226,13 @@ def _crash(words: str, program: Program, run: Run) -> Finding | None:
     if may_lack_memory and _has_no_verdict(_run(program, run.setup, is_eager=False)):
         return None
     return _finding(words, program, run, "crashed", run.reply.reason)
+
+
+def _hang(corruption: Corruption, run: Run) -> Finding | None:
+    """With no large number among its inputs, a kernel has no reason to be busy for long."""
+    if not _says(run, [_BUSY]) or corruption.may_be_much_work:
+        return None
+    return _finding(str(corruption), corruption.program, run, "timeout", "it was still computing when it was stopped")
 
 
 def _finding(words: str, program: Program, run: Run, symptom: Symptom, what_happened: str) -> Finding:

@@ -19,7 +19,7 @@ from opdoc.conformance.testees import Testee
 from opdoc.conformance.thorough.describing import as_text, describe
 from opdoc.conformance.thorough.execution import Run, Setup, execute
 from opdoc.conformance.thorough.findings import Finding, declined, examine, explained
-from opdoc.conformance.thorough.invalid import Spoiled, crashes_again, spoiled_programs, try_spoiled
+from opdoc.conformance.thorough.invalid import Spoiled, happens_again, spoiled_programs, try_spoiled
 from opdoc.conformance.thorough.shrinking import shrunk
 from opdoc.conformance.thorough.tally import Tally
 from opdoc.languages.python import Python
@@ -92,6 +92,7 @@ class OpRun:
         drawn = [each for subject, inputs in wanted for each in generator.draw(subject, inputs)]
         expectations = [Expectation(each.sample) for each in drawn]
         calls = [self._call(each.sample, expected) for each, expected in zip(drawn, expectations, strict=True)]
+        calls = [replace(call, needs_a_graph=generator.needs_a_graph(call.sample)) for call in calls]
         runs: list[list[Run]] = [[] for _ in drawn]
         for setup in self.setups:
             numbers = [
@@ -161,7 +162,7 @@ class OpRun:
                 if outcome.is_refused or outcome.finding:
                     tally.count("built")
                 for fault, finding in explained(outcome.finding, self.faults) if outcome.finding else ():
-                    if fault or finding.symptom != "crashed" or (crashes_again(finding) and crashes_again(finding)):
+                    if fault or finding.symptom == "accepted" or (happens_again(finding) and happens_again(finding)):
                         tally.add(fault, finding)
 
     def _result(self, tally: Tally) -> Result:

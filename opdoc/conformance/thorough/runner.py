@@ -45,8 +45,8 @@ class ThoroughRunner:
         self._expendable: queue.LifoQueue[PythonTestee | None] = queue.LifoQueue()
         for _ in range(limits.workers):
             self._expendable.put(None)
-        # One more than the processes, so that none of them waits while references are worked out.
-        self._threads = ThreadPoolExecutor(limits.workers + 1)
+        # More than the processes, so that none waits while references are worked out, or a spoiled input blocks.
+        self._threads = ThreadPoolExecutor(limits.workers + 2)
         self._is_closed = False
         self._seen_faults: set[Fault] = set()
 
@@ -111,7 +111,8 @@ class ThoroughRunner:
                 other = self._start(limits, {"TF_ENABLE_ONEDNN_OPTS": str(int(not is_on))})
                 self._both_kinds_of_kernel = [
                     replace(usual, onednn=is_on),
-                    replace(usual, testee=other, onednn=not is_on),
+                    # Only oneDNN rewrites graphs, so they are worth building again only for it.
+                    replace(usual, testee=other, onednn=not is_on, builds_graphs=not is_on),
                 ]
             return self._both_kinds_of_kernel
 

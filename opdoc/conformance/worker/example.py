@@ -15,7 +15,7 @@ from opdoc.conformance.protocol import Job, ReplyMessage, TensorMessage, tensor_
 class Example:
     def __init__(self, job: Job) -> None:
         self._inputs = job["inputs"]
-        self._feeds = [job["feeds"], *job["more_feeds"]]
+        self._feeds = [{name: _decode(own[name]) for name in own} for own in (job["feeds"], *job["more_feeds"])]
         self._body = compile(job["body"], "<example>", "exec")
         self._outputs = compile(f"[{', '.join(job['outputs'])}]", "<example>", "eval")
         self.names = {"tf": tf} | {name: importlib.import_module(module) for name, module in job["modules"].items()}
@@ -26,21 +26,31 @@ class Example:
 
     def values(self, run: int = 0) -> list[Any]:
         """The inputs as eager tensors."""
-        feeds = self._feeds[run]
         return [
-            _decode(feeds[item["name"]]) if item["name"] in feeds else eval(item["source"], self.names)
-            for item in self._inputs
+            tf.constant(value, tf.as_dtype(item["dtype"])) if isinstance(value, np.ndarray) else value
+            for item, value in zip(self._inputs, self._given(run), strict=True)
         ]
 
-    def each_run(self, work: Callable[[list[Any]], ReplyMessage]) -> ReplyMessage:
+    def arrays(self, run: int) -> list[Any]:
+        """The inputs as a session takes them."""
+        return [value if isinstance(value, np.ndarray) else value.numpy() for value in self._given(run)]
+
+    def _given(self, run: int) -> list[Any]:
+        feeds = self._feeds[run]
+        return [
+            feeds[item["name"]] if item["name"] in feeds else eval(item["source"], self.names) for item in self._inputs
+        ]
+
+    def each_run(self, work: Callable[[list[Any]], ReplyMessage], *, as_arrays: bool = False) -> ReplyMessage:
         """Does `work` on each set of inputs."""
-        first, *more = (catching_errors(partial(work, self.values(run))) for run in range(len(self._feeds)))
+        inputs = map(self.arrays if as_arrays else self.values, range(len(self._feeds)))
+        first, *more = (catching_errors(partial(work, own)) for own in inputs)
         return first | {"more": more} if more else first
 
     def build(self, placement: str = "") -> tuple[Any, list[Any], list[Any]]:
         """A new graph that holds the example, its placeholders and its outputs."""
         with tf.Graph().as_default() as graph, placed_on(placement):
-            placeholders = [tf.compat.v1.placeholder(spec.dtype, spec.shape, spec.name) for spec in self.specs()]
+            placeholders = [_placeholder(graph, spec) for spec in self.specs()]
             return graph, placeholders, self(*placeholders)
 
     def __call__(self, *tensors: Any) -> list[Any]:
@@ -87,5 +97,13 @@ def _encode(dtype: Any, value: Any) -> TensorMessage:
 
 
 def _decode(tensor: TensorMessage) -> Any:
-    dtype = tf.as_dtype(tensor["dtype"])
-    return tf.constant(tensor_array(tensor, dtype.as_numpy_dtype), dtype)
+    return tensor_array(tensor, tf.as_dtype(tensor["dtype"]).as_numpy_dtype)
+
+
+def _placeholder(graph: Any, spec: Any) -> Any:
+    """In a third of the time that `tf.compat.v1.placeholder` takes."""
+    attrs = {
+        "dtype": tf.compat.v1.AttrValue(type=spec.dtype.as_datatype_enum),
+        "shape": tf.compat.v1.AttrValue(shape=spec.shape.as_proto()),
+    }
+    return graph.create_op("Placeholder", [], name=spec.name, attrs=attrs).outputs[0]

@@ -1,6 +1,7 @@
 """Doing what a job asks: one function for each `protocol.Step`."""
 
 import contextlib
+import gc
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -45,6 +46,7 @@ def run_job(job: Job) -> ReplyMessage:
 def _forget_resources() -> None:
     """Named resources outlive their handles in an eager context, and would reach the next case."""
     context._reset_context()
+    gc.freeze()  # That collected garbage, and would walk the survivors again each time.
     tf.config.set_visible_devices([], "GPU")
     tf.config.set_soft_device_placement(False)
 
@@ -79,11 +81,11 @@ def _in_graph(example: Example, job: Job) -> ReplyMessage:
     fetches = [outputs, last_operations(graph)]
 
     def run(inputs: list[Any]) -> ReplyMessage:
-        feeds = {placeholder: value.numpy() for placeholder, value in zip(placeholders, inputs, strict=True)}
+        feeds = dict(zip(placeholders, inputs, strict=True))
         return encode_outputs(outputs, session.run(fetches, feeds)[0])
 
     with contextlib.closing(tf.compat.v1.Session(graph=graph, config=_SESSION_CONFIG)) as session:
-        return reply | example.each_run(run)
+        return reply | example.each_run(run, as_arrays=True)
 
 
 _STEPS: dict[Step, Callable[[Example, Job], ReplyMessage]] = {
