@@ -30,7 +30,7 @@ from opdoc.languages.base import Context, Language
 from opdoc.model.devices import BASELINE, DEVICES, Device
 from opdoc.progress import status, track
 from opdoc.registry import Registry, installed_registry
-from opdoc.registry.kernels import Kernels, kernels_for
+from opdoc.registry.kernels import Kernels, kernels_for, why_unlisted
 from opdoc.text.facts import removal_notice
 
 T = TypeVar("T")
@@ -149,7 +149,8 @@ class Runner:
         # The TPU testee has looked at its own build's kernels, and the baseline builds what it cannot run.
         is_worth_trying = is_written_for_xla or device.uses_tpu_build or (plan.cases and device.is_baseline)
         if not is_worth_trying and not kernels_for(self.registry).supports(plan.op, device.name):
-            return NoReply("unsupported", NO_KERNEL)
+            reason = why_unlisted(plan.op, device.name)
+            return NoReply("skipped", f"not tried: {reason}") if reason else NoReply("unsupported", NO_KERNEL)
         if not any(is_meant_for(case, device) for case in plan.cases):
             return NoReply("skipped", "no case yet")
         if not device.is_baseline and language_name != "python":

@@ -11,7 +11,7 @@ from opdoc.docs.prose import OP_NAME
 from opdoc.languages.base import Context, Language
 from opdoc.model import Arg, Attr, Op
 from opdoc.text import markup, tex
-from opdoc.text.facts import documentation, removal_notice
+from opdoc.text.facts import documentation, removal_notice, tooltip
 
 _ELEMENTS: dict[str, type[nodes.Element]] = {
     "paragraph": nodes.paragraph,
@@ -30,7 +30,7 @@ _ELEMENTS: dict[str, type[nodes.Element]] = {
 
 def embedded_op(op: Op, context: Context, languages: Sequence[Language]) -> Iterator[nodes.Node]:
     prose = _Converter(op, context)
-    yield from prose.blocks(op.summary)
+    yield from prose.blocks(tooltip(op))
     if op.deprecation:
         yield nodes.warning("", nodes.paragraph("", "", *prose.words(removal_notice(op))))
     yield from prose.blocks(op.description)

@@ -1,19 +1,23 @@
 """An op's example: its first conformance case, in each language, with what that case gave."""
 
+import fnmatch
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
 from opdoc.cases import callable_ops, cases_by_op
 from opdoc.cases.derived import guess_again, without_picks
 from opdoc.cases.kit import Case
+from opdoc.cases.kit.arrays import array
+from opdoc.conformance.messages import array_text
+from opdoc.conformance.results import Example as FaultExample
 from opdoc.conformance.results import Result
 from opdoc.docs.highlight import highlight
+from opdoc.docs.marks import Mark, is_failure
 from opdoc.docs.site import Site
-from opdoc.docs.support import Mark, is_failure
 from opdoc.languages.base import Language
-from opdoc.model.devices import BASELINE
+from opdoc.model.devices import BASELINE, DEVICES
 from opdoc.model.program import Program
 
 
@@ -55,6 +59,30 @@ class Examples:
             return Example(case.name, self._listings(program, rows), _outputs(program, rows), _caveat(case))
         return None
 
+    def of_failure(self, row: Result) -> FaultExample | None:
+        """The inputs, right values and source of the written case that `row` is about, if Python alone shows it."""
+        device = DEVICES.get(row.device)
+        if row.inputs or row.language != "python" or not device or device.uses_tpu_build:
+            return None
+        written = self._cases[row.op]
+        every = (*written, *(variant for case in written for variant in case.variants(self._ops[row.op])))
+        case = next((case for case in every if fnmatch.fnmatchcase(case.name, row.case)), None)
+        try:
+            scenario = case and case.build(self._ops)
+        except Exception:  # As in `of`.
+            return None
+        if not scenario:
+            return None
+        program = replace(scenario.program, needs="xla") if device.compiles else scenario.program
+        inputs = {
+            each.name: array_text(array(value.elements, value.dtype).reshape(value.shape))
+            for each in program.inputs
+            if (value := each.value) is not None
+        }
+        expected = "\n".join(array_text(reference.value) for reference in scenario.references)
+        python = next(target for target in self._languages if target.name == row.language)
+        return FaultExample("", row.kind, "", inputs, expected, "", python.example(program))
+
     def _listings(self, program: Program, rows: Sequence[Result]) -> list[Listing]:
         on_cpu = {row.language: row for row in rows if row.device == BASELINE.name}
         return [_listing(target, program, on_cpu.get(target.name)) for target in self._languages]
@@ -65,7 +93,7 @@ def _listing(language: Language, program: Program, row: Result | None) -> Listin
     code = highlight(language.example(program), language.lexer)
     mark = _mark(language, row)
     # Python has always run both ways. In results from opdoc 0.1, the other languages ran only graphs.
-    if eager and row and mark.state == "proven" and not row.eager and row.language != "python":
+    if eager and row and mark.state == "passed" and not row.eager and row.language != "python":
         mark = mark._replace(note=f"{mark.note} as a graph; not run eagerly")
     return Listing(language, code, highlight(eager, language.lexer) if eager else None, mark)
 
@@ -80,8 +108,8 @@ def _mark(language: Language, row: Result | None) -> Mark:
     if row.status == "unsupported":
         return Mark("unsupported", "Unsupported on the CPU")
     if row.refusal:
-        return Mark("proven", "Refused, as it should be")
-    return Mark("proven", "Ran and passed") if row.is_executed else Mark("built", "Built, not run")
+        return Mark("passed", "Refused, as it should be")
+    return Mark("passed", "Ran and passed") if row.is_executed else Mark("built", "Built, not run")
 
 
 def _outputs(program: Program, rows: Sequence[Result]) -> list[tuple[str, str]]:

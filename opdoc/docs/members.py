@@ -7,8 +7,8 @@ from functools import cache
 
 from markupsafe import Markup, escape
 
+from opdoc.docs.data_types import dtypes_of
 from opdoc.docs.prose import Prose
-from opdoc.docs.support import dtypes_of
 from opdoc.languages.base import Language, Member
 from opdoc.model import Arg, Attr, AttrKind, Op
 from opdoc.text.facts import value_text

@@ -9,18 +9,18 @@ from markupsafe import Markup, escape
 
 from opdoc.conformance.results import Result
 from opdoc.docs.examples import Examples
+from opdoc.docs.faults import OpFault, faults_of
 from opdoc.docs.highlight import highlight
-from opdoc.docs.java_class import JavaClasses
+from opdoc.docs.java_class import JavaClass, JavaClasses
+from opdoc.docs.marks import Mark, is_failure
 from opdoc.docs.members import member_tables
 from opdoc.docs.prose import Prose, plain_text
 from opdoc.docs.site import Site
-from opdoc.docs.support import Mark, OpSupport, dtypes_of, is_failure
+from opdoc.docs.support import OpSupport
 from opdoc.model import DType, Op
 from opdoc.model.devices import DEVICES
 from opdoc.text.facts import removal_notice
 
-_PROVEN = ("proven", "lowered", "mixed")
-_WORKING = (*_PROVEN, "registered")
 _WORD_START = re.compile("(?<=.)(?=[A-Z][a-z])")
 _LONGEST_UNBROKEN = 22
 _MOST_RELATED = 24
@@ -36,17 +36,17 @@ class Entry:
     status: str  # "current", "deprecated" or "removed".
     marks: Mapping[str, Mark]  # By device.
     bindings: Mapping[str, Mark]  # By language.
-    dtypes: frozenset[DType]  # What the op's data may be: see `_main_dtypes`.
-    working_dtypes: Mapping[str, frozenset[DType]]  # For each device that the op works on, those that it has there.
-    proven_dtypes: Mapping[str, frozenset[DType]]
+    by_dtype: Mapping[DType, Sequence[str]]  # For each dtype of its data, the state on each device.
+    faults: Sequence[OpFault]
+    java_names: Sequence[str]
+    takes_references: bool
 
 
 @dataclass(frozen=True)
 class Remark:
-    """Cases that failed, were refused or did not run, all for the same reason."""
+    """Cases that were refused or did not run, all for the same reason."""
 
     status: str
-    is_failure: bool
     where: str
     cases: str
     reason: str
@@ -65,6 +65,8 @@ class OpPages:
         support = site.support.of(op)
         summary = Prose().line(op.summary)
         tables = member_tables(op, site.languages, prose, lambda attr: self._since(name, attr))
+        java = self._java_classes.of(op)
+        faults = faults_of(op, (*support.results, *site.support.listed.get(name, ())), self.examples.of_failure)
         page = site.render(
             "op.html",
             site.pages[name],
@@ -73,22 +75,24 @@ class OpPages:
             family=site.family_of[name],
             summary=prose.line(op.summary),
             summary_text=plain_text(summary),
+            generation_note=prose.line(op.generation_note),
             description=prose.blocks(op.description),
             notice=self._notice(op),
             signatures=[(target, highlight(target.signature(op), target.lexer)) for target in site.languages],
             tables=tables,
             example=self.examples.of(name, support.results),
             support=support,
+            faults=[(fault, highlight(fault.example.script, "python")) for fault in faults],
             remarks=self._remarks(support.results),
             since=site.history.since(name),
             events=[(release, Prose().line(change.text)) for release, change in site.history.events(name)],
-            java=self._java_classes.of(op),
+            java=java,
             python_names=site.python_names.get(name, ()),
             gradient=site.python_api.gradients.get(name) if site.python_api else None,
             related=[other for other in site.relatives[name][:_MOST_RELATED] if other != name],
             neighbours=site.neighbours[name],
         )
-        return page.encode(errors="replace"), _entry(op, summary, support)
+        return page.encode(errors="replace"), _entry(op, summary, support, java, faults)
 
     def _notice(self, op: Op) -> Markup:
         text = removal_notice(op)
@@ -108,15 +112,15 @@ class OpPages:
         titles = {target.name: target.title for target in self.site.languages}
         alike = defaultdict(list)
         for row in results:
-            if row.reason:
-                alike[not is_failure(row), row.evidence or row.status, row.device, row.reason].append(row)
+            if row.reason and not is_failure(row):
+                alike[row.evidence or row.status, row.device, row.reason].append(row)
         remarks = []
-        for (_, status, device, reason), rows in sorted(alike.items()):
+        for (status, device, reason), rows in sorted(alike.items()):
             languages = ", ".join(dict.fromkeys(titles.get(row.language, row.language) for row in rows))
             cases = list(dict.fromkeys(row.case for row in rows if row.case))
             more = f" and {len(cases) - _MOST_CASES} more" * (len(cases) > _MOST_CASES)
             where = f"{DEVICES[device].title if device in DEVICES else device}, from {languages}"
-            remarks.append(Remark(status, is_failure(rows[0]), where, ", ".join(cases[:_MOST_CASES]) + more, reason))
+            remarks.append(Remark(status, where, ", ".join(cases[:_MOST_CASES]) + more, reason))
         return remarks
 
 
@@ -125,46 +129,15 @@ def _with_line_break_hints(name: str) -> Markup:
     return Markup("<wbr>").join(_WORD_START.split(name) if len(name) > _LONGEST_UNBROKEN else [name])
 
 
-def _entry(op: Op, summary: Markup, support: OpSupport) -> Entry:
-    attr, dtypes = _main_dtypes(op)
-
-    def dtypes_in(states: Sequence[str], without_attr: frozenset[DType]) -> dict[str, frozenset[DType]]:
-        if not attr:
-            return {device: without_attr for device, mark in support.overall.items() if mark.state in states}
-        return {
-            device: frozenset(
-                dtype
-                for row in support.rows
-                if row.attr == attr and row.marks[column].state in states
-                for dtype in row.dtypes
-            )
-            for column, (device, mark) in enumerate(support.overall.items())
-            if mark.state in states
-        }
-
-    status = "removed" if op.is_removed else "deprecated" if op.deprecation else "current"
+def _entry(op: Op, summary: Markup, support: OpSupport, java: JavaClass, faults: Sequence[OpFault]) -> Entry:
     return Entry(
         op.name,
         summary,
-        status,
+        "removed" if op.is_removed else "deprecated" if op.deprecation else "current",
         support.overall,
         support.bindings,
-        dtypes,
-        dtypes_in(_WORKING, dtypes),
-        dtypes_in(_PROVEN, _fixed_dtypes(op)),
+        support.by_dtype,
+        faults,
+        [java.op_class.full_name, *java.calls],
+        any(arg.is_ref for arg in (*op.inputs, *op.outputs)),
     )
-
-
-def _main_dtypes(op: Op) -> tuple[str, frozenset[DType]]:
-    """The type attr of the op's data and its values: `T`, or else the first. Without one, the dtypes of its tensors."""
-    attrs = [attr for attr in op.attrs if attr.type == "type"]
-    if attrs:
-        attr = next((attr for attr in attrs if attr.name == "T"), attrs[0])
-        return attr.name, frozenset(dtypes_of(attr))
-    lists = [attr for attr in op.attrs if attr.type == "list(type)"]
-    return "", _fixed_dtypes(op).union(*map(dtypes_of, lists))
-
-
-def _fixed_dtypes(op: Op) -> frozenset[DType]:
-    """The dtypes that the OpDef fixes. With no type attr a pass proves only these: results omit lists of types."""
-    return frozenset(arg.dtype for arg in (*op.inputs, *op.outputs) if arg.dtype)

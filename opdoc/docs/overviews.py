@@ -1,31 +1,39 @@
-"""The pages that list ops: the table of all, each family and each release; and the search index."""
+"""The pages about many ops: the table of all, each family, each release, the dashboard and the faults."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
+from opdoc.conformance.results import KINDS
+from opdoc.docs.dashboard import Dashboard
+from opdoc.docs.data_types import DTYPE_ORDER
+from opdoc.docs.marks import FAULTY, PASSED, STATES, WORKING
 from opdoc.docs.op_page import Entry
-from opdoc.docs.prose import Prose, plain_text
+from opdoc.docs.prose import Prose
 from opdoc.docs.site import Site
-from opdoc.docs.support import DTYPE_ORDER
 from opdoc.model import DType
+from opdoc.model.devices import DEVICES
 from opdoc.versions import Change, Kind
 
 Entries = Mapping[str, Entry]
 
-_LONGEST_SUMMARY = 200  # In the search index.
+# What follows the device in the address, the option's words, and the states that it lets through.
+_DEVICE_FILTERS = (("", "supported", WORKING), ("-passed", "passed", PASSED), ("-faults", "has faults", FAULTY))
+_DIGITS = {state: str(position) for position, state in enumerate(STATES)}
 
 
-def overview_pages(site: Site, entries: Entries) -> Iterator[tuple[str, str]]:
+def overview_pages(site: Site, entries: Entries, dashboard: Dashboard) -> Iterator[tuple[str, str]]:
     """The name and HTML of each."""
 
     def page(template: str, name: str, **variables: object) -> tuple[str, str]:
         return name, site.render(template, name, entries=entries, **variables)
 
-    used = frozenset[DType]().union(*(entry.dtypes for entry in entries.values()))
-    dtypes = {_letters(frozenset([dtype])): dtype.name for dtype in DTYPE_ORDER if dtype in used}
-    yield page("all-ops.html", "ops/index", dtypes=dtypes, letters=_letters)
+    used = {dtype for entry in entries.values() for dtype in entry.by_dtype}
+    dtypes = {_letter(dtype): dtype.name for dtype in DTYPE_ORDER if dtype in used}
+    codes = {name: _codes(entry) for name, entry in entries.items()}
+    yield page("all-ops.html", "ops/index", dtypes=dtypes, codes=codes, device_filters=_DEVICE_FILTERS)
+    yield page("conformance.html", "conformance", dashboard=dashboard)
+    yield page("faults.html", "faults", dashboard=dashboard, filters=_fault_filters(dashboard))
     yield page("families.html", "families/index")
     for family, names in site.families.items():
         current_first = sorted(names, key=lambda name: entries[name].status != "current")
@@ -36,23 +44,6 @@ def overview_pages(site: Site, entries: Entries) -> Iterator[tuple[str, str]]:
         for release, changes in releases.items():
             previous = site.history.releases[site.history.releases.index(release) - 1]
             yield page("release.html", f"releases/{release}", release=release, previous=previous, **changes)
-
-
-def search_index(site: Site, entries: Entries) -> str:
-    """A script and not JSON, because a page opened from a file may load scripts but may not fetch."""
-    python_names = site.python_api.names if site.python_api else {}
-    rows = [
-        [
-            name,
-            site.pages[name].removeprefix("ops/"),
-            plain_text(entry.summary)[:_LONGEST_SUMMARY],
-            python_names.get(name, []),
-            site.family_of[name].title,
-            int(entry.status != "current"),
-        ]
-        for name, entry in entries.items()
-    ]
-    return f"window.opdocIndex = {json.dumps(rows, separators=(',', ':'))};\n"
 
 
 def _release_summary(site: Site, changes: Iterable[Change]) -> dict[str, object]:
@@ -70,7 +61,22 @@ def _release_summary(site: Site, changes: Iterable[Change]) -> dict[str, object]
     }
 
 
+def _fault_filters(dashboard: Dashboard) -> list[tuple[str, str, dict[str, str]]]:
+    """The name, label and options of each. An option that no fault has is left out."""
+    used = {word for cause in dashboard.causes for word in (*cause.devices, *cause.dtypes, cause.first.kind)}
+    return [
+        ("device", "Device", {name: device.title for name, device in DEVICES.items() if name in used}),
+        ("dtype", "dtype", {dtype.name: dtype.name for dtype in DTYPE_ORDER if dtype.name in used}),
+        ("kind", "Kind", {kind: kind for kind in KINDS if kind in used}),
+    ]
+
+
+def _codes(entry: Entry) -> tuple[str, list[str]]:
+    """The op's dtypes, and its states on each device, as table.js reads them."""
+    columns = zip((mark.state for mark in entry.marks.values()), *entry.by_dtype.values(), strict=True)
+    return "".join(map(_letter, entry.by_dtype)), ["".join(map(_DIGITS.__getitem__, states)) for states in columns]
+
+
 @cache
-def _letters(dtypes: frozenset[DType]) -> str:
-    """One letter for each dtype, which keeps the table's rows short."""
-    return "".join(sorted(chr(ord("A") + dtype.value + 6 * (dtype.value > 25)) for dtype in dtypes))
+def _letter(dtype: DType) -> str:
+    return chr(ord("A") + dtype.value + 6 * (dtype.value > 25))

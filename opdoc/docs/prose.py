@@ -43,9 +43,7 @@ class Prose:
     def line(self, markdown: str) -> Markup:
         """For a place that holds no blocks, such as a summary."""
         text = " ".join(markdown.split())
-        return Markup(
-            self._plain(text) if markup.is_plain(text) else "".join(self._render(markup.parser().parseInline(text)))
-        )
+        return Markup(self._plain(text) if markup.is_plain(text) else "".join(self._render(markup.parse_line(text))))
 
     def _plain(self, text: str) -> str:
         parts = enumerate(text.split("`"))

@@ -10,8 +10,9 @@ from opdoc.docs.examples import Example
 from opdoc.docs.first_steps import first_commands
 from opdoc.docs.highlight import highlight
 from opdoc.docs.op_page import Entry, OpPages
-from opdoc.docs.overviews import overview_pages, search_index
+from opdoc.docs.overviews import overview_pages
 from opdoc.docs.prose import Prose
+from opdoc.docs.search_index import search_index
 from opdoc.docs.site import Site
 
 _FEATURED = "MatMul"
@@ -34,8 +35,7 @@ class Reference:
         """The name and HTML of every page that has no source file."""
         site = self.site
         yield from ((site.pages[entry.name], page) for page, entry in self._ops)
-        dashboard = "conformance", site.render("conformance.html", "conformance", dashboard=self._dashboard)
-        for name, page in (*overview_pages(site, self._entries), dashboard):
+        for name, page in overview_pages(site, self._entries, self._dashboard):
             yield name, page.encode(errors="replace")
 
     def assets(self) -> dict[str, bytes]:
@@ -75,7 +75,7 @@ class Reference:
             "signatures": [
                 (one, highlight(one.signature(site.registry[featured]), one.lexer)) for one in site.languages
             ],
-            "language_titles": f"{', '.join(titles)} and {last_title}",
+            "every_language": f"{', '.join(titles)} and {last_title}",
             "popular": [name for name in _POPULAR if name in site.registry],
             "commands": {one.name: first_commands(one) for one in site.languages},
             "requirements": {one.name: Prose().line(one.requirements()) for one in site.languages},

@@ -10,9 +10,11 @@ from markupsafe import Markup
 
 from opdoc import __version__
 from opdoc.conformance.results import EVIDENCE, Results
+from opdoc.docs.faults import listed_faults
 from opdoc.docs.history import History
+from opdoc.docs.marks import STATES
 from opdoc.docs.prose import Prose
-from opdoc.docs.support import STATES, Support
+from opdoc.docs.support import Support
 from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE, read_bytes
 from opdoc.languages import LANGUAGES, language
@@ -26,7 +28,8 @@ from opdoc.text.identifiers import op_identifiers
 
 _LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp")
 _TAKEN_FILE_NAMES = ("index", "con", "prn", "aux", "nul")  # All but the first are devices on Windows.
-_NO_PYTHON_API = PythonApi({}, {}, {}, [])
+_MOST_PYTHON_NAMES = 8
+_NO_PYTHON_API = PythonApi({}, {}, {}, [], {})
 
 
 class Site:
@@ -48,7 +51,8 @@ class Site:
         self.logo = f"_static/logo{logo.suffix.lower() if logo else '.svg'}"
         self.own_files = {self.logo: read_logo(logo)} if logo else {}
         self.languages = [language(name, context) for name in LANGUAGES]
-        self.support = Support(results, _kernels_by_device(registry))
+        self.listed = listed_faults(registry)
+        self.support = Support(results, _kernels_by_device(registry), self.listed.rows)
         self.history = History(registry)
 
         self.python_api = _python_api(registry)
@@ -78,7 +82,8 @@ class Site:
     @cached_property
     def python_names(self) -> dict[str, list[str]]:
         api = self.python_api or _NO_PYTHON_API
-        return {**api.names, **{op: [*api.names.get(op, ()), f"tf.raw_ops.{op}"] for op in api.raw_ops}}
+        names = {op: own[:_MOST_PYTHON_NAMES] for op, own in api.names.items()}
+        return names | {op: [*names.get(op, ()), f"tf.raw_ops.{op}"] for op in api.raw_ops}
 
     def link(self, name: str, shown: str | None = None, folder: str = "../ops/") -> Markup:
         """A link to an op from a page in any folder of the site; or just the text, if the op has no page."""
@@ -106,11 +111,14 @@ class Site:
     @cached_property
     def _variables(self) -> dict[str, object]:
         navigation = {"ops/index": "All ops", "families/index": "Families", "conformance": "Conformance"}
+        navigation |= {"faults": "Faults"}
         navigation |= {"releases/index": "Releases"} if self.history.changes else {}
         return {
             "site": self,
             "languages": self.languages,
             "language_names": " ".join(LANGUAGES),
+            "language_titles": {one.name: one.title for one in self.languages},
+            "device_titles": {name: device.title for name, device in DEVICES.items()},
             "claims": {name: device.claim for name, device in DEVICES.items()},
             "evidence": {kind: kind for kind in EVIDENCE},
             "devices": self.support.devices,
@@ -124,10 +132,11 @@ class Site:
 
     @cached_property
     def _ops_by_python_name(self) -> dict[str, str]:
-        """Where a function can become several ops, the one with the shortest name stands for them."""
-        names = (self.python_api or _NO_PYTHON_API).names
-        current = [op for op in names if op in self.pages and not self.registry.op_def(op).HasField("deprecation")]
-        by_name = {name: op for op in sorted(current, key=len, reverse=True) for name in names[op]}
+        """Where a function can become several ops, the usual one stands for them."""
+        api = self.python_api or _NO_PYTHON_API
+        by_name = {
+            name: op for name, (op, *_) in api.calls.items() if op in self.pages and name in api.names.get(op, ())
+        }
         return by_name | {f"tf.raw_ops.{op}": op for op in self.pages}
 
 

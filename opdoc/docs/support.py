@@ -1,38 +1,19 @@
-"""Where an op works: what conformance proved, and failing that, what TensorFlow's kernels claim."""
+"""Where an op works: its marks on each device, for each dtype and through each binding."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
 
-from opdoc.conformance.results import EVIDENCE, Result, Results
+from opdoc.conformance.results import Result, Results
+from opdoc.docs.data_types import data_attr, dtypes_of, fixed_dtypes
+from opdoc.docs.marks import LACKS_KERNEL, REGISTERED, STATES, UNKNOWN, WORKING, Mark, has_passed, mark_of
 from opdoc.model import Attr, DType, Op
 from opdoc.model.devices import BASELINE, DEVICES
-from opdoc.registry.kernels import Kernel, Kernels
+from opdoc.registry.kernels import Kernels, why_unlisted
 
-# Each state has a word and a shape of its own, so that colour is never the only sign. From best to least known.
-STATES = {
-    "proven": "Proven",
-    "lowered": "Lowered",
-    "mixed": "Partly failing",
-    "failing": "Failing",
-    "registered": "Registered",
-    "built": "Built only",
-    "unsupported": "Unsupported",
-    "unknown": "Not run",
-}
-_ORDINARY_DTYPES = tuple(dtype for dtype in DType if dtype.is_ordinary)
-
-
-class Mark(NamedTuple):
-    """What a page shows for an op on one device or in one language."""
-
-    state: str  # A key of STATES.
-    note: str = ""
-
-    @property
-    def label(self) -> str:
-        return STATES[self.state]
+_REMOVED = Mark("unsupported", "removed")
+_STATE_RANKS = {state: rank for rank, state in enumerate(STATES)}
 
 
 @dataclass(frozen=True)
@@ -46,6 +27,7 @@ class DTypeRow:
 
 @dataclass(frozen=True)
 class OpSupport:
+    op: Op
     overall: Mapping[str, Mark]  # By device.
     rows: Sequence[DTypeRow]
     bindings: Mapping[str, Mark]  # By language, on the CPU; only those that have results.
@@ -56,35 +38,63 @@ class OpSupport:
         """Whether `bindings` says more than the CPU's column, which is about Python."""
         return bool(self.bindings.keys() - {"python"})
 
+    @cached_property
+    def by_dtype(self) -> dict[DType, tuple[str, ...]]:
+        """For each dtype that the op's data may have, the state on each device."""
+        overall = tuple(mark.state for mark in self.overall.values())
+        if attr := data_attr(self.op):
+            rows = (row for row in self.rows if row.attr == attr.name)
+            known = {dtype: tuple(mark.state for mark in row.marks) for row in rows for dtype in row.dtypes}
+            return dict.fromkeys(dtypes_of(attr), overall) | known
+        # Results do not say what a list of types held, so a pass vouches for none of them.
+        untried = tuple("registered" if state in WORKING else state for state in overall)
+        listed = (dtype for attr in self.op.attrs if attr.type == "list(type)" for dtype in dtypes_of(attr))
+        return dict.fromkeys(listed, untried) | dict.fromkeys(fixed_dtypes(self.op), overall)
+
 
 class Support:
-    def __init__(self, results: Sequence[Results], kernels: Mapping[str, Kernels]) -> None:
-        """`kernels` has the devices whose kernels are known. A later run of a case replaces an earlier one."""
-        latest = {(row.op, row.case, row.device, row.language): row for run in results for row in run.rows}
-        self.results: dict[str, list[Result]] = defaultdict(list)
-        for row in latest.values():
-            self.results[row.op].append(row)
+    def __init__(
+        self, results: Sequence[Results], kernels: Mapping[str, Kernels], listed: Iterable[Result] = ()
+    ) -> None:
+        """`kernels` has the devices whose kernels are known. A later run of a case replaces an earlier one.
+
+        `listed` are the rows of known faults that come with opdoc. They count where no run has the same case.
+        """
+        latest = {_key(row): row for run in results for row in run.rows}
+        self.results = _by_op(latest.values())
         self.kernels = kernels
         known = {*kernels, *(row.device for row in latest.values())}
         self.devices = {name: device.title for name, device in DEVICES.items() if name in known}
+        generated = {(row.op, row.device) for row in latest.values() if row.inputs and row.samples}
+
+        def is_news(row: Result) -> bool:
+            """An entry that no run saw in this op may name more ops and devices than have the fault."""
+            if row.inputs and not row.samples:
+                lacks_kernel = row.device in kernels and not kernels[row.device].of(row.op, row.device)
+                return not lacks_kernel and (row.op, row.device) not in generated
+            return _key(row) not in latest
+
+        self.listed = _by_op(filter(is_news, listed))
 
     def of(self, op: Op) -> OpSupport:
         results = self.results.get(op.name, [])
+        if op.is_removed:
+            return OpSupport(op, dict.fromkeys(self.devices, _REMOVED), [], {}, results)
+        listed = self.listed.get(op.name, [])
         rows = {
-            device: _evidence_for_device([row for row in results if row.device == device]) for device in self.devices
+            device: on_device(results, device) + [row for row in listed if row.device == device]
+            for device in self.devices
         }
-        kernels = {device: known.of(op.name, device) for device, known in self.kernels.items()}
+        claims = {device: self._claim(op, device) for device in self.devices}
         overall = {
-            device: _mark(op, rows[device], bool(kernels[device]) if device in kernels else None)
+            device: mark_of(rows[device], claims[device], is_refusal_final=_is_final(rows[device], claims[device]))
             for device in self.devices
         }
         table: list[DTypeRow] = []
         for attr in op.attrs:
-            if attr.type == "type" and self.devices and not op.is_removed:
+            if attr.type == "type" and self.devices:
                 dtypes = dtypes_of(attr)
-                columns = [
-                    _marks_by_dtype(op, attr.name, dtypes, rows[device], kernels.get(device)) for device in self.devices
-                ]
+                columns = [self._column(op, attr, dtypes, name, rows[name], claims[name]) for name in self.devices]
                 alike = defaultdict(list)
                 for dtype, *marks in zip(dtypes, *columns, strict=True):
                     alike[tuple(marks)].append(dtype)
@@ -93,74 +103,62 @@ class Support:
         for row in results:
             if row.device == BASELINE.name:
                 by_language[row.language].append(row)
-        return OpSupport(overall, table, {name: _mark(op, own, None) for name, own in by_language.items()}, results)
+        return OpSupport(
+            op, overall, table, {name: mark_of(own, UNKNOWN) for name, own in by_language.items()}, results
+        )
+
+    def _claim(self, op: Op, device: str) -> Mark:
+        """What the kernels say of the op as a whole."""
+        if device not in self.kernels:
+            return UNKNOWN
+        if self.kernels[device].of(op.name, device):
+            return REGISTERED
+        if reason := why_unlisted(op.name, device):
+            return Mark("unknown", reason)
+        return Mark("unsupported", "GPU only") if self.kernels[device].is_only_on_gpu(op.name) else LACKS_KERNEL
+
+    def _column(
+        self, op: Op, attr: Attr, dtypes: Sequence[DType], device: str, rows: Sequence[Result], claim: Mark
+    ) -> list[Mark]:
+        claims = [claim] * len(dtypes)
+        if claim == REGISTERED:
+            kernels = self.kernels[device].of(op.name, device)
+            registered = frozenset[DType]().union(*(kernel.get(attr.name, dtypes) for kernel in kernels))
+            claims = [REGISTERED if dtype in registered else LACKS_KERNEL for dtype in dtypes]
+        by_dtype = defaultdict(list)
+        for row in rows:
+            by_dtype[row.dtypes.get(attr.name, "")].append(row)
+        # A refusal is about this attr's dtype if the op passed with another.
+        is_about_dtype = any(map(has_passed, rows))
+        return [
+            mark_of(own, by_kernels, is_refusal_final=is_about_dtype or _is_final(own, claim))
+            if (own := by_dtype.get(dtype.name))
+            else by_kernels
+            for dtype, by_kernels in zip(dtypes, claims, strict=True)
+        ]
 
 
-def dtypes_of(attr: Attr) -> list[DType]:
-    """What a type attr may be. Where the OpDef allows anything, the narrow research formats are left out."""
-    allowed = {dtype for dtype in attr.allowed if isinstance(dtype, DType)} or _ORDINARY_DTYPES
-    return [dtype for dtype in DTYPE_ORDER if dtype in allowed]
+def on_device(rows: Iterable[Result], device: str) -> list[Result]:
+    """The rows that speak for a device. A failure in another language than Python is that binding's."""
+    own = [row for row in rows if row.device == device]
+    return [row for row in own if row.language == "python"] or own
 
 
-def is_failure(row: Result) -> bool:
-    return row.is_finding or row.status == "known-fault"
+def _is_final(rows: Sequence[Result], claim: Mark) -> bool:
+    """Whether a refusal is the last word: no kernel says otherwise, or the run turned the whole op away."""
+    return claim != REGISTERED or any(not row.case or "oneDNN" in row.reason for row in rows)
 
 
-def _evidence_for_device(rows: list[Result]) -> list[Result]:
-    """A failure in another language is that binding's, and says nothing of the device."""
-    return [row for row in rows if row.language == "python"] or rows
+def _key(row: Result) -> tuple[str, ...]:
+    return row.op, row.case, row.device, row.language
 
 
-def _marks_by_dtype(
-    op: Op, attr: str, dtypes: Sequence[DType], rows: Iterable[Result], kernels: Sequence[Kernel] | None
-) -> list[Mark]:
-    by_dtype = defaultdict(list)
+def _by_op(rows: Iterable[Result]) -> dict[str, list[Result]]:
+    grouped = defaultdict(list)
     for row in rows:
-        by_dtype[row.dtypes.get(attr)].append(row)
-    if kernels is None:
-        return [_mark(op, by_dtype.get(dtype.name, ()), None) for dtype in dtypes]
-    registered = frozenset[DType]().union(*(kernel.get(attr, dtypes) for kernel in kernels))
-    return [_mark(op, by_dtype.get(dtype.name, ()), dtype in registered) for dtype in dtypes]
-
-
-def _mark(op: Op, rows: Sequence[Result], has_kernel: bool | None) -> Mark:
-    if op.is_removed:
-        return Mark("unsupported", "removed")
-    if rows:
-        passes = [row for row in rows if row.status == "passed" and not row.refusal]
-        executed = [row for row in passes if row.is_executed]
-        if failures := list(filter(is_failure, rows)):
-            cause = next((row.status for row in failures if row.is_finding), "known fault")
-            return Mark("mixed" if executed else "failing", cause)
-        if executed and DEVICES[rows[0].device].only_lowers:
-            return Mark("lowered", "run on the CPU")
-        if executed:
-            return Mark("proven", max((row.evidence for row in executed), key=EVIDENCE.index))
-        if passes and (has_kernel is None or DEVICES[rows[0].device].only_lowers):
-            return Mark("built", "not run")
-        if not passes and has_kernel is not False and any(row.status == "unsupported" for row in rows):
-            return Mark("unsupported", "refused")
-    return _MARK_BY_HAS_KERNEL[has_kernel]
+        grouped[row.op].append(row)
+    return dict(grouped)
 
 
 def _rank(marks: Sequence[Mark]) -> list[int]:
     return [_STATE_RANKS[mark.state] for mark in marks]
-
-
-def _dtype_position(dtype: DType) -> tuple[int, bool, str]:
-    """Everyday floats first, then integers, and within a kind by width."""
-    kinds = (dtype.is_floating, dtype.is_integer, dtype.is_complex, not dtype.is_quantized, True)
-    return (
-        kinds.index(True),
-        not dtype.is_ordinary,
-        f"{dtype.name.rstrip('0123456789')}{len(dtype.name):02}{dtype.name}",
-    )
-
-
-DTYPE_ORDER = sorted(set(DType) - {DType.invalid}, key=_dtype_position)
-_STATE_RANKS = {state: rank for rank, state in enumerate(STATES)}
-_MARK_BY_HAS_KERNEL = {
-    True: Mark("registered", "not run"),
-    False: Mark("unsupported", "no kernel"),
-    None: Mark("unknown"),
-}

@@ -86,7 +86,7 @@ class Signature:
 
 @dataclass(frozen=True)
 class Op:
-    """`summary` and every `description` are Markdown, and empty where there is no prose."""
+    """`summary`, `generation_note` and every `description` are Markdown, and empty where there is no prose."""
 
     name: str
     inputs: tuple[Arg, ...] = ()
@@ -96,6 +96,8 @@ class Op:
     description: str = ""
     deprecation: Deprecation | None = None
     is_stateful: bool = False
+    has_own_summary: bool = False  # TensorFlow has no prose for the op, and `summary` is opdoc's.
+    generation_note: str = ""  # Which of the op's generations TensorFlow uses today, if it has several.
 
     @property
     def is_removed(self) -> bool:

@@ -9,6 +9,7 @@ from typing import Self
 from opdoc.errors import OpdocError
 from opdoc.model import Op
 from opdoc.registry.opdefs import read_op
+from opdoc.registry.own_prose import with_own_prose
 from opdoc.registry.protos import Message
 
 
@@ -45,7 +46,8 @@ class Registry(Mapping[str, Op]):
     def __getitem__(self, name: str) -> Op:
         op_def = self._op_defs[name]
         if name not in self._ops:
-            self._ops[name] = read_op(op_def, self.whole, self.graph_version)
+            op = read_op(op_def, self.whole, self.graph_version)
+            self._ops[name] = with_own_prose(op, self.whole) if self.prose_from and not self.libraries else op
         return self._ops[name]
 
     def __contains__(self, name: object) -> bool:
@@ -61,7 +63,7 @@ class Registry(Mapping[str, Op]):
     def prose_credit(self) -> str:
         """Plain text that credits TensorFlow's prose; empty if the ops carry none of it."""
         credit = f"Op descriptions are from TensorFlow {self.prose_from}, copyright The TensorFlow Authors, Apache-2.0."
-        return credit if self.prose_from else ""
+        return f"{credit} Where it has none, a model wrote the summary for opdoc." if self.prose_from else ""
 
     def op_def(self, name: str) -> Message:
         return self._op_defs[name]

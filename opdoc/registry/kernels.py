@@ -1,8 +1,9 @@
-"""Which kernels a TensorFlow build registers. A registered kernel is a claim; conformance gives the proof."""
+"""Which kernels a TensorFlow build registers. A registered kernel is a claim; conformance tests it."""
 
 import gzip
+import re
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from google.protobuf.message import DecodeError
 
 from opdoc.errors import OpdocError
 from opdoc.model import DType
-from opdoc.model.devices import DEVICES
+from opdoc.model.devices import DEVICES, Device
 from opdoc.registry.catalog import Registry
 from opdoc.registry.installed import installed_tensorflow
 from opdoc.registry.protos import DATA, Message, message_class
@@ -21,6 +22,26 @@ TPU_KERNELS = DATA / "tpu-kernels.binpb.gz"
 
 # One kernel: the dtypes it takes for each type attr that it restricts.
 Kernel = Mapping[str, frozenset[DType]]
+
+# Ops that may run although no kernel is listed for them: on which devices, and why.
+_UNLISTED: Sequence[tuple[Callable[[Device], bool], str, str]] = (
+    (lambda device: device.is_baseline, "^(Eager)?PyFunc", "its kernel comes with Python"),
+    (lambda device: device.is_baseline, "^AccumulateNV2$", "a graph pass replaces it"),
+    (lambda device: device.compiles, "^(Enter|Exit|LoopCond|Merge|NextIteration|Switch)$", "a graph pass replaces it"),
+    (lambda device: device.compiles, "^MlirPassthroughOp$", "MLIR's compiler replaces it"),
+    (lambda device: True, "^(DTensor(?!Set)|CopyToMesh|Relayout)", "DTensor replaces it"),
+    (
+        lambda device: device.uses_tpu_build,  # The driver brings more kernels, and the TPU bridge consumes some ops.
+        "TPU|Tpu|Infeed|Outfeed|Prelinearize|Dedup|CooTensor|Minibatch|GlobalIterId|GlobalCoreArray"
+        "|WorkerHeartbeat|^Xla(Sparse|HostCompute|RecvFromHost|SendToHost|ClusterOutput)",
+        "needs TPU hardware",
+    ),
+)
+
+
+def why_unlisted(op: str, device: str) -> str:
+    """Empty if an op that has no kernel on the device cannot run there."""
+    return next((why for is_on, pattern, why in _UNLISTED if is_on(DEVICES[device]) and re.search(pattern, op)), "")
 
 
 class Kernels:
@@ -46,6 +67,9 @@ class Kernels:
             all(dtype in kernel[attr] for attr, dtype in (dtypes or {}).items() if attr in kernel)
             for kernel in self.of(op, device)
         )
+
+    def is_only_on_gpu(self, op: str) -> bool:
+        return {self._all[place].device_type for place in self._places.get(op, ())} == {"GPU"}
 
     def has_onednn(self, op: str) -> bool:
         """Whether oneDNN, when it is on, puts a kernel of its own in place of the op's."""

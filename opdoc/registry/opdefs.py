@@ -13,6 +13,12 @@ MAX_NAME_LENGTH = 200
 _OP_NAME = re.compile(r"[A-Z][A-Za-z0-9_]*(>[A-Z][A-Za-z0-9_]*)*")
 _MEMBER_NAME = re.compile(r"_?[A-Za-z][A-Za-z0-9_]*")
 _ATTR_TYPES = {f"list({kind})" if many else str(kind): (kind, many) for kind in AttrKind for many in (False, True)}
+# TensorFlow sends the users of these to TensorArrayGradV3, which does something else.
+_MISDIRECTED = {
+    "TensorArrayConcat": "TensorArrayConcatV3",
+    "TensorArrayScatter": "TensorArrayScatterV3",
+    "TensorArrayWriteV2": "TensorArrayWriteV3",
+}
 
 
 def read_op(op_def: Message, op_names: Container[str], graph_version: int | None) -> Op:
@@ -25,7 +31,7 @@ def read_op(op_def: Message, op_names: Container[str], graph_version: int | None
         inputs=tuple(_read_arg(arg, attr_types) for arg in op_def.input_arg),
         outputs=tuple(_read_arg(arg, attr_types) for arg in op_def.output_arg),
         attrs=attrs,
-        summary=op_def.summary.strip(),
+        summary=_corrected(op_def.name, op_def.summary.strip()),
         description=op_def.description.strip("\n").rstrip(),
         deprecation=_read_deprecation(op_def, op_names, graph_version),
         is_stateful=op_def.is_stateful,
@@ -33,6 +39,10 @@ def read_op(op_def: Message, op_names: Container[str], graph_version: int | None
     check_unique([*(arg.name for arg in op.inputs), *(attr.name for attr in op.attrs)], "input or attr")
     check_unique((output.name for output in op.outputs), "output")
     return op
+
+
+def _corrected(op: str, text: str) -> str:
+    return text.replace("Use TensorArrayGradV3", f"Use {_MISDIRECTED[op]}") if op in _MISDIRECTED else text
 
 
 def check_unique(names: Iterable[str], noun: str) -> None:
@@ -88,8 +98,9 @@ def _read_arg(arg: Message, attr_types: dict[str, str]) -> Arg:
 def _read_deprecation(op_def: Message, op_names: Container[str], graph_version: int | None) -> Deprecation | None:
     if not op_def.HasField("deprecation"):
         return None
-    version, explanation = op_def.deprecation.version, op_def.deprecation.explanation
+    version, explanation = op_def.deprecation.version, _corrected(op_def.name, op_def.deprecation.explanation)
     # "Use MatrixInverse instead", "Replaced by RandomPoissonV2", "Use `Defaults`".
     pointed_to = re.findall(r"(?i:\buse|\bby|\bwith|\bfavou?r of)\s+[\"'`]?([A-Z][\w>]*)", explanation)
+    pointed_to += re.findall(r"(\w+) now behaves the same", explanation)
     replacement = next((name for name in pointed_to if name in op_names and name != op_def.name), None)
     return Deprecation(version, explanation, replacement, graph_version is None or version <= graph_version)

@@ -81,6 +81,7 @@ def installed_registry() -> Registry:
 def _read_installed() -> bytes:
     from concurrent.futures import ThreadPoolExecutor
 
+    from opdoc.registry.summaries import with_whole_first_sentence
     from opdoc.registry.wrappers import attach_prose, read_docstrings
 
     tensorflow = installed_tensorflow()
@@ -91,4 +92,6 @@ def _read_installed() -> bytes:
     bare = Registry(op_list)
     for name in docstrings.keys() & bare.keys():
         attach_prose(bare.op_def(name), bare[name], docstrings[name])
+    for op_def in op_list.op:  # Some have prose of their own.
+        op_def.summary, op_def.description = with_whole_first_sentence(op_def.summary, op_def.description)
     return bytes(op_list.SerializeToString())

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from opdoc.model import Op
 from opdoc.registry.protos import Message
-from opdoc.registry.summaries import with_whole_first_sentence
 
 _PLACEHOLDER = "TODO: add doc."
 _DEFINITION = re.compile(r'\ndef (\w+)\(([^\n]*)\n  r"""')
@@ -21,6 +20,8 @@ _TYPE_SENTENCES = re.compile(
        (?:{_QUOTED}|[^.`])*\.(?:\s+|$))*""",
     re.VERBOSE,
 )
+# Some authors wrote such a sentence by hand too, and its list has since gone out of date.
+_STALE_TYPES = re.compile(r"\AA `?Tensor`?\.\s+Must be one of the following types:[^.]*\.\s*")
 
 
 def read_docstrings(tensorflow_folder: Path) -> Iterator[tuple[str, str]]:
@@ -44,7 +45,6 @@ def attach_prose(op_def: Message, op: Op, docstring: str) -> None:
     body, _, rest = docstring.rpartition("\n  Args:\n")
     arguments, _, returns = rest.partition("\n  Returns:\n")
     summary, _, description = body.partition("\n")
-    summary, description = with_whole_first_sentence(summary, description)
     if not op_def.summary and summary.strip() != _PLACEHOLDER:
         op_def.summary, op_def.description = summary.strip(), description
 
@@ -68,6 +68,6 @@ def _entries(section: str) -> list[str]:
 
 def _set_description(member: Message, entry: str) -> None:
     boilerplate = _TYPE_SENTENCES.match(entry)
-    prose = entry[boilerplate.end() if boilerplate else 0 :].strip()
+    prose = _STALE_TYPES.sub("", entry[boilerplate.end() if boilerplate else 0 :].strip())
     if not member.description and prose != _PLACEHOLDER:
         member.description = prose

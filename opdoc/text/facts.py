@@ -4,6 +4,8 @@ import re
 
 from opdoc.model import Arg, Attr, AttrValue, DType, FunctionName, Op, Shape, TensorValue
 
+_DTYPE_LIST = re.compile(r"(?:, (?:each )?one|^One) of (?:`(?:b?float|q?u?int|complex)\d+`(?:, |\.))+(?<=\.)")
+
 
 def value_text(value: AttrValue | complex) -> str:
     """A value as plain text, in no particular language."""
@@ -71,7 +73,15 @@ def attr_facts(attr: Attr) -> str:
 def documentation(op: Op, member: Arg | Attr) -> str:
     """An input's, output's or attr's prose, followed by its facts."""
     facts = arg_facts(op, member) if isinstance(member, Arg) else attr_facts(member)
+    if (listed := _DTYPE_LIST.search(facts)) and _dtypes_in(listed[0]) == _dtypes_in(member.description):
+        facts = facts.replace(listed[0], "." * listed[0].startswith(",")).strip()
     return "\n\n".join(filter(None, (member.description, facts))) or f"The `{member.name}` attr."
+
+
+def tooltip(op: Op) -> str:
+    """The summary that an IDE shows; empty if the op has no prose."""
+    is_unfinished = op.generation_note and re.search(r"[\w`]$", op.summary)
+    return f"{op.summary}{'.' if is_unfinished else ''} {op.generation_note}".strip()
 
 
 def removal_notice(op: Op) -> str:
@@ -81,6 +91,10 @@ def removal_notice(op: Op) -> str:
     explanation = " ".join(op.deprecation.explanation.split()).rstrip(".")
     tense = "was removed" if op.is_removed else "will be removed"
     return f"{op.name} {tense} in GraphDef version {op.deprecation.version}." + (explanation and f" {explanation}.")
+
+
+def _dtypes_in(text: str) -> set[str]:
+    return DType.__members__.keys() & re.findall(r"\w+", text)
 
 
 def _choices(attr: Attr) -> str:

@@ -8,6 +8,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from opdoc.text import tex
+
 _FENCE = re.compile(r"( *)(`{3,})([\w+-]*)\s*")
 _INLINE_MATH = re.compile(
     r"\\\\?\((.{1,2000}?)\\\\?\)"
@@ -15,7 +17,10 @@ _INLINE_MATH = re.compile(
     re.S,
 )
 _DISPLAY_MATH = re.compile(r"\$\$(.{1,4000}?)\$\$|\\\\\[(.{1,4000}?)\\\\\]", re.S)
-_MULTIPLICATION = re.compile(r"(?<=[\w)\]])\*+(?=[\w(\[])")
+_MATH_IN_CODE = re.compile(r"\\\\\((.{1,200}?)\\\\\)")
+# The stars of `a*b*c` and `x**2`, and the underscores of `_private` and `float_`, which Markdown takes for emphasis.
+_LITERAL = re.compile(r"(?<=[\w)\]])\*+(?=[\w(\[])|_+")
+_UNDERLINED = re.compile(r"(?<![^\s(])_([A-Za-z]+(?: [A-Za-z]+){0,5})_(?=[,.:;)]?(?:\s|$))")
 _PLAIN = re.compile(
     r"""(?=[A-Za-z`])(?:[A-Za-z0-9 ,.;:()"'/=+-]|(?<=[a-z0-9])_(?=[a-z0-9])|`[^`\n ][^`\n]*(?<! )`(?!`))*"""
 )
@@ -28,12 +33,18 @@ _IDIOMS = [
         (r"^<div [^<>]*>\s*<img [^<>]*?src=.(https://[\w./-]+)[^<>]*>\s*</div>", r"[See the figure.](\1)"),
         (r"^@compatibility\((\w+)\)$", r"\n**Compatibility with \1:**"),
         (r"^(@end_compatibility|</div>)$", ""),
+        (r"^(\w.{0,80})\n={3,}$", r"# \1"),
+        (r"^ +(?=\$\$.*\$\$$)", ""),
+        (r"(?<= )\\\\(\w)\\\\(?=[ .,])", r"$\1$"),
+        (r"^( {0,3}(?:E\.g\.|Args|Returns|\w.*:))\n(?= {4,}\w+(?: =|:) )", r"\1\n\n"),
         (r"<b>(`\w+`)</b>", r"**\1**"),
         (rf"<br>\n|(?<=\S)\n(?={ASSIGNMENT})", "  \n"),
         (r"\]\n\((?=https://)", "]("),
         (r"\[(https://[\w./-]+)\]\(([\w ]+)\)", r"[\2](\1)"),
     )
 ]
+_BARE_RING = re.compile(r"(?<= )\\circ(?=\s)")
+_OPENING_BACKTICK = re.compile(r"(?<![^\s(\[])`(?=\S)")
 _FENCED = re.compile(r"(?ms)(^(`{3,})[^\n]*\n.*?^\2$)")
 
 
@@ -44,18 +55,24 @@ def is_plain(paragraph: str) -> bool:
 
 def parse(markdown: str) -> list[Token]:
     """markdown-it's block tokens. Inline ones include `math_inline` and `math_display`, whose content is TeX."""
-    parts = _FENCED.split(_repair_code_blocks(markdown))
+    parts = _FENCED.split(_repair_code_blocks(_BARE_RING.sub("\N{RING OPERATOR}", markdown)))
+    parts[::3] = ["\n\n".join(map(_without_stray_backticks, text.split("\n\n"))) for text in parts[::3]]
     for pattern, replacement in _IDIOMS:
         parts[::3] = [pattern.sub(replacement, text) for text in parts[::3]]
     del parts[2::3]  # Each fence's marker.
-    return parser().parse("".join(parts))
+    return _with_readable_code(parser().parse("".join(parts)))
+
+
+def parse_line(text: str) -> list[Token]:
+    """Likewise for a place that holds no blocks."""
+    return _with_readable_code(parser().parseInline(_without_stray_backticks(text)))
 
 
 @cache
 def parser() -> MarkdownIt:
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "lheading", "reference"])
     markdown.inline.ruler.before("escape", "math", _parse_math)
-    markdown.inline.ruler.before("emphasis", "product", _parse_multiplication)
+    markdown.inline.ruler.before("emphasis", "literal", _parse_literal)
     # Only the web is a safe and meaningful target: a relative link meant a place on tensorflow.org.
     markdown.validateLink = lambda url: url.startswith(("https://", "http://"))  # type: ignore[method-assign]
     return markdown
@@ -67,22 +84,45 @@ def _parse_math(state: StateInline, silent: bool) -> bool:
     for kind, pattern in (("math_display", _DISPLAY_MATH), ("math_inline", _INLINE_MATH)):
         if match := pattern.match(state.src, state.pos, state.posMax):
             if not silent:
-                # Some authors doubled the backslashes of commands, to get them past Markdown.
-                state.push(kind, "math", 0).content = re.sub(
-                    r"\\\\(?=[A-Za-z]{2})", r"\\", match[1] or match[2]
-                ).strip()
+                state.push(kind, "math", 0).content = tex.as_meant(match[1] or match[2])
             state.pos = match.end()
             return True
     return False
 
 
-def _parse_multiplication(state: StateInline, silent: bool) -> bool:
-    """Keeps the stars of `a*b*c` and `x**2`, which Markdown would take for emphasis."""
-    match = _MULTIPLICATION.match(state.src, state.pos, state.posMax)
-    if match:
+def _parse_literal(state: StateInline, silent: bool) -> bool:
+    if match := _UNDERLINED.match(state.src, state.pos, state.posMax):
+        if not silent:
+            state.push("em_open", "em", 1)
+            state.push("text", "", 0).content = match[1]
+            state.push("em_close", "em", -1)
+    elif match := _LITERAL.match(state.src, state.pos, state.posMax):
         state.pending += "" if silent else match[0]
+    if match:
         state.pos = match.end()
     return bool(match)
+
+
+def _with_readable_code(tokens: list[Token]) -> list[Token]:
+    """Maths cannot be typeset inside code, where some authors put it."""
+    for token in tokens:
+        if token.type in ("code_inline", "code_block"):
+            code = textwrap.dedent(token.content) if token.block else token.content
+            token.content = _MATH_IN_CODE.sub(lambda math: tex.readable(math[1]), code)
+        _with_readable_code(token.children or [])
+    return tokens
+
+
+def _without_stray_backticks(paragraph: str) -> str:
+    """One that lacks its partner would turn the words between the later spans into code, and the code into words."""
+    if paragraph.count("`") % 2 == 0 or "``" in paragraph or paragraph.startswith(("    ", "\t")):
+        return paragraph
+    places = [match.start() for match in re.finditer("`", paragraph)]
+    opens = [bool(_OPENING_BACKTICK.match(paragraph, place)) for place in places]
+    pairs = range(0, len(places) - 1, 2)
+    stray = places[next((at for at in pairs if not opens[at] or opens[at + 1]), -1)]
+    is_alone = not (paragraph[stray - 1 : stray] + paragraph[stray + 1 : stray + 2]).strip(" \n'\"")
+    return paragraph if is_alone else paragraph[:stray] + paragraph[stray + 1 :]
 
 
 def _repair_code_blocks(markdown: str) -> str:

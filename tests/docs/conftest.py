@@ -2,8 +2,10 @@ import shutil
 
 import pytest
 
-from tests.docs.support import SAMPLE_OPS
-from tests.support import AWKWARD, opdoc, require
+from opdoc.languages.dotnet.sdk import find_sdk
+from opdoc.languages.java.jdk import find_jdk
+from tests.docs.support import SAMPLE_OPS, THOROUGH_OPS
+from tests.support import AWKWARD, opdoc, require, require_tool
 
 # Without these, Chromium calls its maker's servers when it starts.
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -17,6 +19,19 @@ def whole_site(tmp_path_factory):
     opdoc("conform", *SAMPLE_OPS, "--device", "cpu,xla", "--dtypes", "int8,int32,complex64", "-j1", "--json", results)
     built = opdoc("site", "-o", folder, "--results", results)
     assert "WARNING" not in built.stderr
+    return folder
+
+
+@pytest.fixture(scope="session")
+def thorough_site(tmp_path_factory):
+    """A few ops with generated inputs in every language, and one that has not run."""
+    require_tool(find_sdk, "the .NET 10 SDK")
+    require_tool(find_jdk, "JDK 22 or later")
+    folder = tmp_path_factory.mktemp("thorough") / "site"
+    results = folder.with_name("results.json")
+    run = ("--thorough", "--device", "cpu,xla", "--dtypes", "float32,int32", "--lang", "all", "-j1")
+    opdoc("conform", *THOROUGH_OPS, *run, "--json", results)
+    opdoc("site", "-o", folder, "--results", results, *(f"--only={name}" for name in (*THOROUGH_OPS, "MaxPool")))
     return folder
 
 

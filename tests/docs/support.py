@@ -6,6 +6,9 @@ import re
 from urllib.parse import unquote, urlsplit
 
 SAMPLE_OPS = ("MatMul", "Cumsum", "Round")
+THOROUGH_OPS = ("Max", "Neg", "RandomUniform")
+PHONE = {"width": 360, "height": 740}
+DESKTOP = {"width": 1280, "height": 800}
 
 
 def text_of(fragment):
@@ -27,6 +30,11 @@ def marks(page, dtype):
     table = re.search(r'(?s)<table class="support">.*?</table>', page)[0]
     row = next(row for row in table.split("<tr")[2:] if f"<code>{dtype}</code>" in row)
     return re.findall(r'class="mark (\w+)"', row)
+
+
+def rows_shown(page):
+    """The ops in a browser's table, in order."""
+    return page.evaluate("[...document.querySelectorAll('tbody tr:not([hidden]) th a')].map(a => a.textContent)")
 
 
 def dead_links(site):

@@ -4,27 +4,28 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 import urllib.error
 import urllib.request
 
+import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from opdoc.registry import Source, load_registry
-from tests.support import AWKWARD
+from tests.docs.support import DESKTOP, PHONE, rows_shown
+from tests.support import AWKWARD, REPOSITORY
 
 pytestmark = pytest.mark.slow
 
-PHONE = {"width": 360, "height": 740}
-DESKTOP = {"width": 1280, "height": 800}
 AXE_OPTIONS = {"preload": False, "resultTypes": ["violations"]}  # Preloading fetches, which file:// forbids.
 
 
 def test_search_puts_the_op_that_was_meant_first(visit, whole_site):
     page = visit(whole_site, "index.html")
     page.keyboard.press("/")
-    meant = {"Add": "Add", "mat_mul": "MatMul", "CONV2D": "Conv2D", "tf.linalg.inv": "MatrixInverse", "stack": "Stack"}
+    meant = {"Add": "Add", "mat_mul": "MatMul", "CONV2D": "Conv2D", "tf.linalg.inv": "MatrixInverse", "Stack": "Stack"}
     meant |= {"tf.stack": "Pack", "reduce_sum": "Sum", "tf.raw_ops.Abs": "Abs", "cholseky": "Cholesky"}
     meant |= {"hyperbolic tangent": "Tanh", "tf.matmul": "MatMul"}
     for query, name in meant.items():
@@ -32,6 +33,27 @@ def test_search_puts_the_op_that_was_meant_first(visit, whole_site):
         expect(page.locator("#hits strong").first).to_have_text(name)
     page.get_by_role("combobox").fill("<img src=x> zzz")
     expect(page.locator(".hits")).to_have_text("No op matches.")
+
+
+def test_search_is_right_for_nine_queries_in_ten(visit, whole_site):
+    meant = tomllib.loads((REPOSITORY / "tests/data/search-queries.toml").read_text())
+    first = (
+        "async (queries) => { const find = await opdocSearch(); return queries.map((one) => find(one)[0]?.op.name) }"
+    )
+    found = dict(zip(meant, visit(whole_site, "index.html").evaluate(first, list(meant)), strict=True))
+    missed = {query: op for query, op in found.items() if op not in np.atleast_1d(meant[query])}
+    assert len(meant) == 100
+    assert len(missed) <= 10, missed
+    assert not any(query.startswith("tf.") for query in missed)
+
+
+def test_the_tables_text_filter_is_the_same_search(visit, whole_site):
+    page = visit(whole_site, "ops/index.html?q=resize+image")
+    expect(page.locator("#shown")).to_contain_text(" of ")
+    page.get_by_role("combobox", name="Search ops").fill("resize image")
+    expect(page.locator("#hits strong").first).to_have_text("ResizeBilinear")
+    hits = page.locator("#hits strong").all_inner_texts()
+    assert rows_shown(page)[: len(hits)] == hits
 
 
 def test_search_works_from_the_keyboard_alone(visit, whole_site):
@@ -82,10 +104,10 @@ def test_copy_gives_the_code_and_nothing_else(visit, whole_site):
 
 
 def test_the_table_filters_and_sorts(visit, whole_site):
-    page = visit(whole_site, "ops/index.html?device=cpu-proven")
+    page = visit(whole_site, "ops/index.html?device=cpu-passed")
 
     def shown():
-        return page.evaluate("[...document.querySelectorAll('tbody tr:not([hidden]) th a')].map(a => a.textContent)")
+        return rows_shown(page)
 
     assert shown() == ["Cumsum", "MatMul", "Round"]
     page.click("th.name button")
@@ -97,12 +119,14 @@ def test_the_table_filters_and_sorts(visit, whole_site):
     page.select_option("[name=device]", "xla")
     assert "Cumsum" not in shown()
     assert "Sum" in shown()
-    assert page.url.endswith("?device=xla&family=reductions&dtype=int8")
+    assert page.url.endswith("?device=xla&sort=-name&family=reductions&dtype=int8")
     page.click("[type=reset]")
     expect(page.locator("#shown")).to_have_text(re.compile(r"^[\d,]+ ops$"))
     page.fill("[name=q]", "matrix_inverse")
+    expect(page.locator("#shown")).to_contain_text("2 of")
     assert sorted(shown()) == ["BatchMatrixInverse", "MatrixInverse"]
     page.select_option("[name=status]", "deprecated")
+    expect(page.locator("#shown")).to_contain_text("1 of")
     assert shown() == ["BatchMatrixInverse"]
 
 
@@ -116,7 +140,7 @@ def test_a_page_reads_without_scripts(visit, whole_site):
 @pytest.mark.parametrize(("viewport", "scheme"), [(DESKTOP, "light"), (PHONE, "dark")])
 def test_pages_fit_and_have_no_serious_accessibility_fault(visit, whole_site, viewport, scheme):
     paths = ["index.html", "ops/Cumsum.html?lang=java", "ops/BatchMatrixInverse.html", "conformance.html"]
-    paths += ["ops/index.html?family=ragged-tensors", "releases/2.22.html", "ops/Igamma.html"]
+    paths += ["ops/index.html?family=ragged-tensors", "releases/2.22.html", "ops/Igamma.html", "faults.html?q=max"]
     page = visit(whole_site, "marks.html", viewport=viewport, color_scheme=scheme)
     for path in paths:
         page.goto(f"{whole_site.as_uri()}/{path}")
@@ -124,7 +148,9 @@ def test_pages_fit_and_have_no_serious_accessibility_fault(visit, whole_site, vi
         if path == "index.html":
             page.keyboard.type("/mat")
             page.wait_for_selector("#hits a")
-        page.evaluate("document.querySelectorAll('tr[hidden]').forEach(row => row.remove())")  # For axe's speed.
+        page.evaluate(
+            "document.querySelectorAll('tr[hidden], li[hidden]').forEach(row => row.remove())"
+        )  # For axe's speed.
         found = Axe().run(page, options=AXE_OPTIONS).response["violations"]
         serious = [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")]
         assert serious == [], path

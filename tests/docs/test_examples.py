@@ -1,5 +1,7 @@
 """Which case a page shows."""
 
+import sys
+
 import pytest
 
 from opdoc.conformance.results import Result
@@ -7,6 +9,7 @@ from opdoc.docs.examples import Examples
 from opdoc.docs.site import Site
 from opdoc.languages.base import Context
 from opdoc.registry import Source, load_registry
+from tests.support import REPOSITORY, run
 
 
 @pytest.mark.slow
@@ -36,3 +39,10 @@ def test_a_binding_that_ran_only_a_graph_does_not_vouch_for_its_eager_example():
         return examples.of("Neg", [row]).listings[0].mark.note
 
     assert (note(True), note(False)) == ("Ran and passed", "Ran and passed as a graph; not run eagerly")
+
+
+@pytest.mark.slow
+def test_the_python_examples_run_in_one_notebook(tmp_path):
+    done = run(sys.executable, REPOSITORY / "tests/docs/notebook.py", cwd=tmp_path)
+    assert "FAILED" not in done.stdout
+    assert int(done.stdout.rpartition("RAN")[2]) > 150

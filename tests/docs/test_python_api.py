@@ -56,3 +56,13 @@ def test_a_name_makes_the_op_that_it_is_listed_for(tf):
                 checked.add(name)
     assert len(checked) > 150
     assert {"tf.linalg.matmul", "tf.nn.softmax", "tf.math.add", "tf.linalg.inv"} <= checked
+
+
+@pytest.mark.parametrize("name", ["tf.zeros", "tf.divide", "tf.random.normal", "tf.Variable", "tf.strings.split"])
+def test_the_recorded_calls_are_what_the_function_builds(name):
+    from tools.python_calls.tracing import calls_of
+
+    built = {op for ops in calls_of([name]) for op in ops}
+    recorded = installed_python_api().calls[name]
+    assert recorded[0] in built
+    assert set(recorded) <= built

@@ -52,9 +52,9 @@ def test_the_example_has_its_output_and_says_what_ran(whole_site):
 
 def test_support_is_told_by_dtype_and_device(whole_site):
     cumsum = read(whole_site, "ops/Cumsum.html")
-    assert marks(cumsum, "int32") == ["proven", "proven", "registered"]
-    assert marks(cumsum, "int8")[:2] == ["proven", "unsupported"]
-    assert marks(cumsum, "float64")[0] == "registered"
+    assert marks(cumsum, "int32") == ["passed", "passed", "registered"]
+    assert marks(cumsum, "int8")[:2] == ["passed", "unsupported"]
+    assert marks(cumsum, "uint16")[0] == "registered"
     assert marks(read(whole_site, "ops/Round.html"), "complex64")[0] == "unsupported"
 
 
@@ -72,7 +72,10 @@ def test_a_page_has_what_the_signature_hides(whole_site):
     assert "copyright The TensorFlow Authors" in conv
     assert "Minimum 2" in text_of(read(whole_site, "ops/ConcatV2.html"))
     assert 'Conv2DBackpropInput.html"' in read(whole_site, "ops/Conv2D.html")
-    assert "has no description" in read(whole_site, "ops/RiscAbs.html")
+    assert "a model wrote it" in read(whole_site, "ops/SelectV2.html").partition("<footer")[0]
+    assert "a model wrote it" not in read(whole_site, "ops/Select.html")
+    assert "TensorFlow uses ConcatV2 today." in text_of(read(whole_site, "ops/Concat.html"))
+    assert "pip install ." in read(whole_site, "start.html")
 
 
 def test_history_is_on_the_page_and_on_the_releases(whole_site):
@@ -90,3 +93,11 @@ def test_the_java_class_has_the_methods_of_the_text_page(whole_site):
     assert len(methods) == 17
     assert all(result + call in shown for result, call in methods)
     assert f"{name}.Options" in shown.partition("Nested Classes")[2]
+
+
+def test_a_known_fault_shows_without_a_run_that_found_it(whole_site):
+    page = read(whole_site, "ops/Max.html")
+    fault = text_of(re.search(r'(?s)<details class="fault".*?</details>', page)[0])
+    assert page.index('class="fault"') < page.index('id="signature"')
+    assert all(part in fault for part in ("Known fault", "Input", "Should be", "Got", "tf.raw_ops.Max("))
+    assert marks(page, "float32")[1] == "faulty"

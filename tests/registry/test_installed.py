@@ -37,7 +37,8 @@ def test_every_op_says_what_tensorflows_own_op_def_does():
         assert (op.is_stateful, op.deprecation is not None) == (theirs.is_stateful, theirs.HasField("deprecation"))
         if op.deprecation:
             assert op.deprecation.version == theirs.deprecation.version
-            assert op.deprecation.explanation == theirs.deprecation.explanation
+            is_misprint = op.name in ("TensorArrayConcat", "TensorArrayScatter")
+            assert (op.deprecation.explanation == theirs.deprecation.explanation) != is_misprint
         for args, their_args in ((op.inputs, theirs.input_arg), (op.outputs, theirs.output_arg)):
             assert list(map(_arg_fields, args)) == list(map(_arg_fields, their_args)), op.name
         for attr, their_attr in zip(op.attrs, theirs.attr, strict=True):
@@ -95,7 +96,7 @@ def test_placeholders_and_the_generators_own_sentences_are_not_prose():
         members = [member.description for member in (*op.inputs, *op.outputs, *op.attrs)]
         assert not any("TODO: add doc" in text for text in (op.summary, op.description, *members)), op.name
         assert not any("Must be one of the following types" in text[:40] for text in members), op.name
-    assert installed_registry()["BatchFFT"].summary == ""
+    assert installed_registry().op_def("BatchFFT").summary == ""
 
 
 def test_kernels_differ_by_device_and_dtype():

@@ -24,6 +24,7 @@ from opdoc.languages.building import Launch
 from opdoc.model.devices import Device
 from opdoc.model.program import Program
 from opdoc.output import write_folder
+from opdoc.registry.kernels import why_unlisted
 from opdoc.registry.tpu_build import DISTRIBUTION, REMEDY, TpuBuild, find_tpu_build
 from opdoc.registry.tpu_driver import TOPOLOGY_ADVICE, with_driver
 
@@ -75,6 +76,8 @@ class TpuTestee(Testee):
             return NoReply("unsupported", f"{op} is newer than {self._name}")
         # A case that needs a TPU is for an op that the bridge consumes, or whose kernel comes with the driver.
         if not self._build.kernels.supports(op, device.name) and not any(case.needs == "tpu" for case in cases):
+            if reason := why_unlisted(op, device.name):
+                return NoReply("skipped", reason)
             return NoReply("unsupported", f"{NO_KERNEL} in {self._name}")
         return None
 

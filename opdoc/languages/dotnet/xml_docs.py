@@ -7,7 +7,7 @@ from functools import cache
 from opdoc.languages.dotnet.methods import OP_NAME, EagerMethod, Method, Parameter
 from opdoc.model import Arg, Attr, Op
 from opdoc.text.doc_comments import CommentStyle
-from opdoc.text.facts import documentation
+from opdoc.text.facts import documentation, tooltip
 
 # What XML forbids, what some compiler takes for the end of a line, and what reorders the text around it.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -45,7 +45,8 @@ _documented: dict[tuple[int, int], tuple[Op, Arg | Attr, str]] = {}
 
 def summary(method: Method) -> str:
     op, verb = method.op, "Runs" if isinstance(method, EagerMethod) else "Adds"
-    return f"<summary>{_render(op.summary) or f'{verb} an operation of type <c>{_escape(op.name)}</c>.'}</summary>"
+    text = _render(tooltip(op)) or f"{verb} an operation of type <c>{_escape(op.name)}</c>."
+    return f"<summary>{text}</summary>"
 
 
 def doc_comment(method: Method) -> str:

@@ -9,7 +9,7 @@ from opdoc.languages.java.classes import Accessor, Factory, OpClass, Parameter
 from opdoc.languages.java.page import factory_summary
 from opdoc.model import Attr
 from opdoc.text.doc_comments import CommentStyle
-from opdoc.text.facts import attr_facts, code, documentation, removal_notice, value_text
+from opdoc.text.facts import attr_facts, code, documentation, removal_notice, tooltip, value_text
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # What would end the comment, start a Unicode escape (javac reads those even here) or start a Javadoc tag.
@@ -58,7 +58,7 @@ class Javadoc:
     def __init__(self, op_class: OpClass, link: Callable[[str], str]) -> None:
         self.op_class = op_class
         self.op = op = op_class.op
-        self.summary = _render(op.summary) or f"Adds an operation of type <code>{_escape(op.name)}</code>."
+        self.summary = _render(tooltip(op)) or f"Adds an operation of type <code>{_escape(op.name)}</code>."
         self.description = _render(op.description)
         if not self.description.startswith(("<p>", "<pre>", "<ul>", "<ol>", "<table>", "<blockquote>")):
             self.description = self.description and f"<p>{self.description}"

@@ -46,7 +46,7 @@ class Java(Language):
         return self.render(
             "page.jinja",
             c=op_class,
-            prose=[text.strip() for text in (op.summary, op.description) if text],
+            prose=[text.strip() for text in (op.summary, op.description) if text and not op.has_own_summary],
             methods=page_methods(op_class),
             inherited=inherited_methods(self.api.runtime_package),
         ).rstrip("\n")

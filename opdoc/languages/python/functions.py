@@ -134,7 +134,7 @@ class Function:
         arguments = [*map(self._entry, self.parameters), "    name: A name for the operation."]
         returned = list(map(self._entry, self.outputs)) or ["    The operation in a graph; None when run eagerly."]
         sections = (
-            op.summary or f"The `{op.name}` op.",
+            facts.tooltip(op) or f"The `{op.name}` op.",
             facts.removal_notice(op),
             op.description,
             "\n".join(["Args:", *arguments]),

@@ -83,7 +83,9 @@ class Python(Language):
         return self._example(replace(program, needs=program.needs or "graph"))
 
     def eager_example(self, program: Program) -> str:
-        return self._example(program)
+        from opdoc.languages.python.notebooks import with_own_resource_names
+
+        return self._example(with_own_resource_names(program))
 
     def _example(self, program: Program) -> str:
         from opdoc.languages.python.example import render_example  # Only now, to keep `show` quick.
