@@ -1,7 +1,10 @@
 """Telling a shortage of memory from a fault in what was running."""
 
+import contextlib
+import gc
 import re
 import sys
+from collections.abc import Iterator
 
 REMEDY = "Free some, or raise the limit (`ulimit -v`)."
 
@@ -23,3 +26,14 @@ def memory_limit() -> int | None:
 
 def tells_of_no_memory(message: str) -> bool:
     return bool(re.search(_SIGNS, message))
+
+
+@contextlib.contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """For work that makes many objects and few cycles."""
+    before = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)

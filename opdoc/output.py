@@ -138,7 +138,7 @@ def _digests(data: bytes) -> list[str]:
         return [_digest(data)]
     unconverted = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
     trimmed = b"\n".join(map(bytes.rstrip, unconverted.splitlines())).rstrip() + b"\n"
-    return [_digest(form) for form in dict.fromkeys((data, unconverted, trimmed))]
+    return [_digest(form) for form, _ in itertools.groupby((data, unconverted, trimmed))]
 
 
 def _is_same_text(present: bytes, digests: Collection[str]) -> bool:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from opdoc.conformance.results import Results
 from opdoc.languages.base import Context
+from opdoc.memory import seldom_collecting
 
 if TYPE_CHECKING:
     from sphinx.application import Sphinx
@@ -22,10 +23,11 @@ def build_site(
     cases: Sequence[Path] = (),
 ) -> None:
     """Writes the site into `folder`. `cases` are the user's files of cases, which supply examples."""
-    from opdoc.docs.build import write_site
-    from opdoc.docs.site import Site
+    with seldom_collecting():
+        from opdoc.docs.build import write_site
+        from opdoc.docs.site import Site
 
-    write_site(Site(context, results, title=title, logo=logo, cases=cases), folder)
+        write_site(Site(context, results, title=title, logo=logo, cases=cases), folder)
 
 
 def setup(app: "Sphinx") -> "ExtensionMetadata":

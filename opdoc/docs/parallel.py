@@ -39,7 +39,6 @@ def _start_worker(work: Callable[[str], Any]) -> None:
     global _work
     _work = work
     gc.freeze()  # A collection would touch, and so copy, every inherited page.
-    gc.set_threshold(50_000)  # Rendering makes many objects and few cycles.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -1,27 +1,26 @@
 """Expressions that fit themselves to the width of a page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
 
 _WIDTH = 96
 _INDENT = "    "
 
 
-@dataclass(frozen=True)
 class Group:
-    """Items in brackets: on one line if they fit, and otherwise on lines of their own."""
+    """Items in brackets: on one line if they fit, and otherwise on lines of their own.
 
-    opening: str
-    items: tuple["Expression", ...]
-    closing: str
-    separator: str = ","
-    is_packed: bool = False  # Whether items may share a line, as the numbers of an array do.
+    It is no dataclass, since the site makes a quarter of a million.
+    """
 
-    @cached_property
-    def line(self) -> str:
-        items = (item if isinstance(item, str) else item.line for item in self.items)
-        return self.opening + f"{self.separator} ".join(items) + self.closing
+    __slots__ = ("closing", "is_packed", "items", "line", "opening", "separator")
+
+    def __init__(
+        self, opening: str, items: tuple["Expression", ...], closing: str, separator: str = ",", is_packed: bool = False
+    ) -> None:
+        self.opening, self.items, self.closing, self.separator = opening, items, closing, separator
+        self.is_packed = is_packed  # Whether items may share a line, as the numbers of an array do.
+        lines = [item if isinstance(item, str) else item.line for item in items]
+        self.line: str = opening + f"{separator} ".join(lines) + closing
 
 
 Expression = str | Group
@@ -41,7 +40,8 @@ def bracket(opening: str, items: Sequence[Expression], closing: str, separator: 
 def surround(before: str, expression: Expression, after: str = "") -> Expression:
     if isinstance(expression, str):
         return before + expression + after
-    return replace(expression, opening=before + expression.opening, closing=expression.closing + after)
+    opening, closing = before + expression.opening, expression.closing + after
+    return Group(opening, expression.items, closing, expression.separator, expression.is_packed)
 
 
 def lay_out(expression: Expression, column: int = 0) -> str:

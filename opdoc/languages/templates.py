@@ -1,16 +1,33 @@
 """The Jinja templates: those that opdoc ships, under any that the user supplies."""
 
 import contextlib
+import marshal
+import sys
 import traceback
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
+from opdoc.cache import cached, fingerprint
 from opdoc.errors import OpdocError
 from opdoc.inputs import MEGABYTE, read_text
 from opdoc.languages.sandbox import Sandbox
 from opdoc.shipped import TEMPLATES
+
+
+class _OwnTemplates(jinja2.Environment):
+    """For when there are only opdoc's own. They need no sandbox, and what Jinja compiles them to can be kept."""
+
+    def compile(self, source: Any, name: str | None = None, filename: str | None = None, *more: Any) -> Any:
+        compile_now = partial(super().compile, source, name, filename, *more)
+        if filename is None:
+            return compile_now()
+        files = Path(filename), Path(__file__), Path(jinja2.__file__)
+        key = f"template-{sys.implementation.cache_tag}-{fingerprint(*files)}"
+        return marshal.loads(cached(key, lambda: marshal.dumps(compile_now())))
 
 
 class Templates:
@@ -24,7 +41,7 @@ class Templates:
         self.overrides = overrides
         self.folders = [overrides, TEMPLATES] if overrides else [TEMPLATES]
         shipped = jinja2.FileSystemLoader(TEMPLATES)
-        self.environment = Sandbox(
+        self.environment = (Sandbox if overrides else _OwnTemplates)(
             # `{% extends "!name" %}` reaches the shipped template, as it does in Sphinx.
             loader=jinja2.ChoiceLoader(
                 [jinja2.FileSystemLoader(self.folders, "utf-8-sig"), jinja2.PrefixLoader({"": shipped}, "!")]

@@ -9,6 +9,7 @@ from opdoc.docs.reference import Reference
 from opdoc.docs.site import Site
 from opdoc.languages import LANGUAGES, language
 from opdoc.languages.base import Context
+from opdoc.languages.templates import Templates
 from opdoc.registry import Registry, Source, load_registry
 from opdoc.shipped import TEMPLATES
 from tests.support import AWKWARD
@@ -19,27 +20,27 @@ OPS = ("Crowded", "EveryAttr", "Hostile", "Lab>Audio>Stretch", "Reserved")
 CUSTOM_OP = "Lab>Audio>Stretch"
 
 
-def generate():
+def generate(templates):
     """The text of each file, by its path under expected/."""
     registry = load_registry(Source(str(AWKWARD), only=OPS))
     cases = cases_by_op(registry, [CASES])
     programs = {case.id: case.build(registry.whole).program for op in OPS for case in cases[op]}
     custom_programs = {name: program for name, program in programs.items() if name.startswith(CUSTOM_OP)}
-    files = {f"site/{name}.html": page for name, page in _site(Context(registry))}
+    files = {f"site/{name}.html": page for name, page in _site(Context(registry, templates))}
     for name in LANGUAGES:
-        standard = dict(_language_files(language(name, Context(registry)), programs))
-        custom = dict(_language_files(language(name, _as_library(registry)), custom_programs))
+        standard = dict(_language_files(language(name, Context(registry, templates)), programs))
+        custom = dict(_language_files(language(name, _as_library(registry, templates)), custom_programs))
         files |= {f"{name}/{path}": text for path, text in standard.items()}
         files |= {f"{name}/custom/{path}": text for path, text in custom.items() if text != standard.get(path)}
     return files
 
 
-def _as_library(registry):
+def _as_library(registry, templates):
     """One op as a custom op, which takes the other branch of most templates."""
     library = Path("/opt/acme/libacme.so")
     op_list = type(registry.op_list)(op=[registry.op_def(CUSTOM_OP)])
     custom = Registry(op_list, libraries=[library], libraries_name=library.name, origins={CUSTOM_OP: library})
-    return Context(custom, namespace="Acme.Audio", package="com.acme.audio")
+    return Context(custom, templates, namespace="Acme.Audio", package="com.acme.audio")
 
 
 def _language_files(target, programs):
@@ -72,7 +73,7 @@ def _site(context):
 
 
 if __name__ == "__main__":
-    generated = generate()
+    generated = generate(Templates())
     shutil.rmtree(EXPECTED, ignore_errors=True)
     for path, text in generated.items():
         (EXPECTED / path).parent.mkdir(parents=True, exist_ok=True)

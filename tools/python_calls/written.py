@@ -163,7 +163,7 @@ WRITTEN = {
     }),
     **_under("tf.image", {
         "resize": [
-            lambda method=method: [_images(), [2, 2], method]  # type: ignore[misc]
+            lambda method=method: [_images(), [2, 2], method]
             for method in ("bilinear", "nearest", "bicubic", "area", "lanczos3")
         ],
         "non_max_suppression non_max_suppression_with_scores non_max_suppression_overlaps": _boxes,

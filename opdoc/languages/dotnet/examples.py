@@ -1,7 +1,7 @@
 """A program as the statements of an example, with every name and expression resolved."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from opdoc.languages.dotnet import values
 from opdoc.languages.dotnet.methods import ATTR_TYPES, Method
@@ -205,4 +205,5 @@ def _packed(value: Expression) -> Expression:
     if isinstance(value, str):
         return value
     lines = (item.line if isinstance(item, Group) else item for item in value.items)
-    return replace(value, is_packed=all(len(line) <= _SHORT_ARGUMENT for line in lines))
+    is_packed = all(len(line) <= _SHORT_ARGUMENT for line in lines)
+    return Group(value.opening, value.items, value.closing, value.separator, is_packed)
