@@ -74,5 +74,5 @@ def test_every_case_that_passes_in_python_passes_through_every_binding(tmp_path)
 def test_how_much_is_lowered_for_the_tpu(tmp_path):
     tpu_python = require(os.environ.get("OPDOC_TPU_PYTHON"), "OPDOC_TPU_PYTHON")
     counts = evidence_counts(conform(tmp_path, "--device", "tpu-lowered", "--tpu-python", tpu_python))
-    assert counts.total() >= 430
-    assert executed(counts) - counts["shape"] >= 350
+    assert counts.total() >= 490
+    assert executed(counts) - counts["shape"] >= 450

@@ -20,6 +20,7 @@ from tests.support import opdoc
 pytestmark = pytest.mark.slow
 
 OPS = "Sub Sum Cumsum Where AssignAddVariableOp AsString DecodeJxl TPUReplicate* LoadTPUEmbeddingADAMParameters"
+OPS += " XlaRemoveDynamicDimensionSize"
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +43,8 @@ def rows(run):
         ("AssignAddVariableOp/planted_variable", "passed", "reference", ""),
         ("Cumsum/planted_running_total", "passed", "reference", ""),
         ("Cumsum/planted_running_total-int8", "unsupported", "", "No registered 'Cumsum' OpKernel for XLA_TPU_JIT"),
-        ("Where/planted_dynamic_shape", "passed", "built", "the CPU cannot run the result"),
+        ("Where/planted_dynamic_shape", "passed", "reference", ""),
+        ("XlaRemoveDynamicDimensionSize/size_returns_to_its_bound", "passed", "built", "the CPU cannot run the result"),
         ("Sub/planted_wrong_reference", "failed", "", "differs from the reference"),
         ("AsString/", "unsupported", "", "no kernel on this device"),
         ("DecodeJxl/", "unsupported", "", "DecodeJxl is newer than tensorflow-tpu"),

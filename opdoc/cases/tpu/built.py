@@ -36,7 +36,7 @@ _SPARSE_CORE = (
     *(
         f"XlaSparseDenseMatmul{variant}"
         for variant in (
-            *("", "WithCsrInput", "WithStaticBufferSize", "GradWithCsrInput"),
+            *("WithCsrInput", "WithStaticBufferSize", "GradWithCsrInput"),
             *("CustomCombinerOnTcWithCsrInput", "CustomCombinerOnTcGradWithCsrInput"),
             *("PositionalWeightedWithCsrInput", "PositionalWeightedGradWithAdagradAndCsrInput"),
             *(
@@ -113,6 +113,11 @@ def runtime_step(g: Builder) -> None:
 
 @case(*_EMBEDDING, not_run="needs TPU hardware, and state that TensorFlow's embedding rewrites prepare")
 def embedding_step(g: Builder) -> None:
+    _build(g)
+
+
+@case("XlaSparseDenseMatmul", not_run="its kernel needs an attr that the op lacks")
+def plain_product(g: Builder) -> None:
     _build(g)
 
 

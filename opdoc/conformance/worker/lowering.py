@@ -29,8 +29,9 @@ _VARIABLE_PASSES = (
 _MLIR_DTYPES = {"i1": "bool", "bf16": "bfloat16", "complex<f32>": "complex64", "complex<f64>": "complex128"}
 _CALL_MODULE_VERSION = 9
 _ANY = "?"  # A dynamic size.
-# Once the types are static, these would be folded as if the size were its bound.
+# Once the types are static, these would be treated as if the size were its bound.
 _USES_DYNAMIC_SIZE = r"[gs]et_dimension_size [^:]*: \(tensor<[\dx]*\?"
+_EMPTY_AND_DYNAMIC = r"tensor<[\d?x]*(?<!\d)0x[\w?<>]+, #stablehlo\.bounds"
 
 
 def lower(example: Example, job: Job) -> ReplyMessage:
@@ -87,6 +88,8 @@ def _run_module(job: Job, inputs: list[Any]) -> ReplyMessage:
         return {"not_run": "it needs replicas"}  # Some of these would crash the CPU's runtime.
     if re.search(_USES_DYNAMIC_SIZE, module):
         return {"not_run": "it reads or resets a dynamic size"}
+    if re.search(_EMPTY_AND_DYNAMIC, module):
+        return {"not_run": "it gives a dynamic size to an empty tensor"}
     parameters, results = _signature(module)
     arguments = _marked(inputs)
     # Variables come last on both sides. A case assigns each before it reads it.
