@@ -1,5 +1,6 @@
 """Fixtures that tests in several folders share."""
 
+import contextlib
 import hashlib
 import shutil
 import subprocess
@@ -11,12 +12,22 @@ from filelock import FileLock
 from opdoc.registry.installed import installed_tensorflow
 from tests.support import REPOSITORY, require, run
 
-BUILT_FOR_LINUX = {"custom_op_library", "kernel_library", "tpu_python"}  # Fixtures.
+BUILT_FOR_LINUX = {"awkward_library", "compiled", "custom_op_library", "kernel_library", "tpu_python"}  # Fixtures.
 
 
 def pytest_runtest_setup(item):
     if sys.platform != "linux" and (item.get_closest_marker("linux") or BUILT_FOR_LINUX & set(item.fixturenames)):
         pytest.skip("needs Linux")
+
+
+@pytest.fixture(scope="session")
+def symbolic_links(tmp_path_factory):
+    """Skips a test where none can be made, as on Windows outside its developer mode."""
+    link = tmp_path_factory.mktemp("links") / "link"
+    with contextlib.suppress(OSError):
+        link.symlink_to(link.parent)
+    if not link.is_symlink():
+        pytest.skip("needs symbolic links")
 
 
 @pytest.fixture(scope="session")

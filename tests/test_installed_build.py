@@ -14,7 +14,7 @@ from opdoc.conformance.results import read_results
 from opdoc.registry import installed_registry
 from tests.support import REPOSITORY, require
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.linux]
 
 
 @pytest.fixture(scope="module")

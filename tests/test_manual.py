@@ -34,6 +34,7 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
+@pytest.mark.linux
 @pytest.mark.slow
 @pytest.mark.parametrize("page", ["commands.md", "conformance.md", "cases.md", "generated-inputs.md"])
 def test_the_commands_run(page, tmp_path):

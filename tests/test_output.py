@@ -113,6 +113,7 @@ def outside(tmp_path):
 @pytest.mark.parametrize(
     ("link", "target"), [(os.symlink, "a"), (os.symlink, "absent"), (os.symlink, "."), (os.link, "a")]
 )
+@pytest.mark.usefixtures("symbolic_links")
 def test_a_link_in_place_of_opdocs_own_file_is_not_followed(tmp_path, outside, name, link, target):
     (tmp_path / "out" / name).unlink(missing_ok=True)
     link(outside / target, tmp_path / "out" / name)
@@ -121,6 +122,7 @@ def test_a_link_in_place_of_opdocs_own_file_is_not_followed(tmp_path, outside, n
 
 
 @pytest.mark.parametrize(("name", "target"), [("new", "."), ("new", "absent"), ("b", "a"), ("b", "absent")])
+@pytest.mark.usefixtures("symbolic_links")
 def test_a_link_in_the_way_is_refused_and_kept(tmp_path, outside, name, target):
     (tmp_path / "out" / name).symlink_to(outside / target)
     with pytest.raises(OpdocError, match=f"out/{name} is a symbolic link"):
@@ -129,6 +131,7 @@ def test_a_link_in_the_way_is_refused_and_kept(tmp_path, outside, name, target):
     assert (tmp_path / "out/src/a").read_text() == "1"
 
 
+@pytest.mark.usefixtures("symbolic_links")
 def test_nothing_is_removed_or_served_through_a_link(tmp_path, outside):
     assert is_generated(tmp_path / "out", "src/a")
     (tmp_path / "out/src").rename(tmp_path / "moved")
@@ -137,12 +140,14 @@ def test_nothing_is_removed_or_served_through_a_link(tmp_path, outside):
     write_folder(tmp_path / "out", {})
 
 
+@pytest.mark.usefixtures("symbolic_links")
 def test_a_single_file_is_not_written_through_a_link_beside_it(tmp_path, outside):
     (tmp_path / f".opdoc-partial-{os.getpid()}").symlink_to(outside / "a")
     write_file(tmp_path / "results", b"2", bool)
     assert (tmp_path / "results").read_bytes() == b"2"
 
 
+@pytest.mark.usefixtures("symbolic_links")
 def test_the_folder_that_the_user_names_may_be_a_link(tmp_path):
     write_folder(tmp_path / "real", {"stale": "1"})
     (tmp_path / "link").symlink_to(tmp_path / "real")

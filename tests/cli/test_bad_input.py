@@ -53,6 +53,7 @@ def test_a_broken_template_is_refused_before_anything_is_written(tmp_path, comma
 @pytest.mark.parametrize(
     ("command", "link"), [("bindings", "java"), ("build", "bindings"), ("build", "site"), ("build", "conformance.json")]
 )
+@pytest.mark.usefixtures("symbolic_links")
 def test_a_link_in_the_output_folder_is_refused(tmp_path, command, link):
     (tmp_path / link).symlink_to(tmp_path / "elsewhere")
     assert f"{link} is a symbolic link" in opdoc(command, "-o", tmp_path, "--only", "Neg", status=2).stderr

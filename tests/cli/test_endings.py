@@ -42,6 +42,7 @@ def test_a_broken_installation_is_no_finding():
     assert "ModuleNotFoundError" in run(sys.executable, "-c", script, "list", status=3).stderr
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("command", ["list --ops 2.15", "--version", "diff 2.14 2.15 --only 'Top*'"])
 @pytest.mark.parametrize(("redirection", "cause"), [(">&-", "Bad file descriptor"), (">/dev/full", "No space left")])
 def test_a_result_that_cannot_be_printed_gets_one_message(command, redirection, cause):
@@ -49,10 +50,12 @@ def test_a_result_that_cannot_be_printed_gets_one_message(command, redirection, 
     assert f"cannot write to stdout: {cause}" in said
 
 
+@pytest.mark.linux
 def test_a_result_that_is_cut_short_is_noticed_when_python_does_not_buffer(tmp_path):
     shell("ulimit -f 1; opdoc list --ops 2.15 >names", status=2, cwd=tmp_path, env={"PYTHONUNBUFFERED": "1"})
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("redirection", ["2>&-", "2>/dev/full", "<&- >&- 2>&-"])
 def test_work_goes_on_without_the_streams_that_it_does_not_need(tmp_path, redirection):
     assert shell(f"opdoc list Absent --ops 2.15 {redirection}", status=2).stdout == ""
@@ -60,6 +63,7 @@ def test_work_goes_on_without_the_streams_that_it_does_not_need(tmp_path, redire
     assert (tmp_path / "python/pyproject.toml").exists()
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize(("command", "status"), [("list --ops 2.15", 0), ("diff 2.22 2.12 --fail-on graphs", 1)])
 def test_a_reader_that_stops_early_changes_no_status(command, status):
     reading, writing = os.pipe()
@@ -68,19 +72,23 @@ def test_a_reader_that_stops_early_changes_no_status(command, status):
     os.close(writing)
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("model", ["graph.pbtxt", "<(gzip <graph.pbtxt)"])
 def test_a_small_model_needs_little_memory(model):
     assert "means the same" in shell(f"ulimit -v 2000000; opdoc check {model} --against 2.22", cwd=DATA).stdout
 
 
+@pytest.mark.linux
 def test_too_little_memory_to_judge_a_model_is_no_finding():
     assert "not enough memory" in shell("ulimit -v 500000; opdoc check graph.pbtxt", status=2, cwd=DATA).stderr
 
 
+@pytest.mark.linux
 def test_too_little_memory_for_numpy_is_no_finding():
     assert "out of memory" in shell("ulimit -v 100000; opdoc conform Neg", status=2).stderr
 
 
+@pytest.mark.linux
 @pytest.mark.slow
 def test_a_worker_that_meets_the_users_memory_limit_is_no_finding(tmp_path):
     (tmp_path / "big.py").write_text(

@@ -54,6 +54,7 @@ def test_the_search_stops_at_the_repositorys_root(tmp_path, monkeypatch, make_ma
     assert nearest_settings() == tmp_path / "clone/pyproject.toml"
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("theirs", ["pyproject.toml", "target"])
 def test_another_users_file_is_passed_over(tmp_path, monkeypatch, capsys, theirs):
     if os.geteuid():

@@ -99,6 +99,7 @@ def test_a_fault_in_a_template_is_caught(tmp_path, sound, faulty, caught_by):
     assert "differs from the reference" in done.stderr
 
 
+@pytest.mark.linux
 def test_ctrl_c_keeps_the_results_and_leaves_no_process(tmp_path):
     options = "Sub Unstage --case planted_wrong_reference --case planted_hang --json r.json"
     command = [sys.executable, "-m", "opdoc", "conform", "--cases", PLANTED, *options.split()]

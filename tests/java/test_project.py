@@ -145,6 +145,7 @@ def test_made_up_ops_compile(jdk, tmp_path, seed):
     assert len(set(names)) == 150 + len(["Constant", "Gradients", "Zeros"])
 
 
+@pytest.mark.linux
 def test_an_old_jdk_is_named(tmp_path):
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/javac").touch(0o755)

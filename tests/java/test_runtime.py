@@ -147,6 +147,7 @@ def test_a_missing_library_says_what_to_do(observe, library):
     assert "opdoc library-path" in seen["again message"]
 
 
+@pytest.mark.linux
 def test_the_systems_library_is_found(observe, tmp_path):
     tensorflow = installed_tensorflow()
     (tmp_path / "libtensorflow.so").symlink_to(tensorflow.library)

@@ -1,5 +1,7 @@
 """Each way in which the probe can end is blamed on its own cause. A small package stands in for TensorFlow."""
 
+import sys
+
 import pytest
 
 from opdoc.errors import OpdocError
@@ -39,6 +41,8 @@ ENDINGS = {
 
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_an_ending_is_named(ask, monkeypatch, ending):
+    if sys.platform != "linux" and ("signal" in ending or "abort" in ending):
+        pytest.skip("needs Linux's signals")
     if "sleep" in ending:
         monkeypatch.setattr(probing, "TIMEOUT", 1.5)
     with pytest.raises(OpdocError) as raised:
@@ -54,6 +58,7 @@ def test_what_python_prints_as_it_starts_is_not_the_answer(ask, tmp_path, monkey
     assert ask("") == [b"9.9", b"99"]
 
 
+@pytest.mark.linux
 def test_a_process_that_outlives_the_probe_is_not_waited_for(ask, tmp_path):
     waiting = f"for _ in $(seq 100); do [ -e {tmp_path}/answered ] && exit; sleep 0.1; done; touch {tmp_path}/waited"
     assert ask(f"subprocess.Popen(['sh', '-c', {waiting!r}])") == [b"9.9", b"99"]
