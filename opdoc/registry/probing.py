@@ -20,7 +20,7 @@ from opdoc.registry.protos import message_class
 from opdoc.registry.symbols import foreign_need
 from opdoc.registry.tpu_driver import without_driver
 
-TIMEOUT = 120  # Seconds.
+TIMEOUT = 600 if sys.platform == "win32" else 120  # Seconds. A first import is far slower on Windows.
 _LOG_TAIL = 16 << 20  # Bytes. A library may print without end.
 
 # Importing TensorFlow registers its test ops and a TensorFlow Lite op, which its native library does not have.

@@ -28,7 +28,9 @@ CPP_EXAMPLE = """\
 using namespace System;
 using namespace OpDoc::TensorFlow;
 
-int main()
+public ref struct Sample { static void Run(); };
+
+void Sample::Run()
 {
     Graph^ graph = gcnew Graph();
     Output^ a = graph->Placeholder(DataType::Float, gcnew array<long long> { 2, 2 }, L"a")[0];

@@ -17,6 +17,7 @@ from tests.support import AWKWARD
 EXPECTED = Path(__file__).with_name("expected")
 CASES = Path(__file__).with_name("cases.py")
 OPS = ("Crowded", "EveryAttr", "Hostile", "Lab>Audio>Stretch", "Reserved")
+LIBRARY = Path("/opt/acme/libacme.so")
 CUSTOM_OP = "Lab>Audio>Stretch"
 
 
@@ -32,14 +33,14 @@ def generate(templates):
         custom = dict(_language_files(language(name, _as_library(registry, templates)), custom_programs))
         files |= {f"{name}/{path}": text for path, text in standard.items()}
         files |= {f"{name}/custom/{path}": text for path, text in custom.items() if text != standard.get(path)}
-    return files
+    on_this_system = str(LIBRARY.absolute()).replace("\\", "\\\\")  # As a literal has it on Windows.
+    return {path: text.replace(on_this_system, LIBRARY.as_posix()) for path, text in files.items()}
 
 
 def _as_library(registry, templates):
     """One op as a custom op, which takes the other branch of most templates."""
-    library = Path("/opt/acme/libacme.so")
     op_list = type(registry.op_list)(op=[registry.op_def(CUSTOM_OP)])
-    custom = Registry(op_list, libraries=[library], libraries_name=library.name, origins={CUSTOM_OP: library})
+    custom = Registry(op_list, libraries=[LIBRARY], libraries_name=LIBRARY.name, origins={CUSTOM_OP: LIBRARY})
     return Context(custom, templates, namespace="Acme.Audio", package="com.acme.audio")
 
 

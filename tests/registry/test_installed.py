@@ -11,6 +11,7 @@ from opdoc.model import Arg, DType, FunctionName, Shape, TensorValue
 from opdoc.registry import installed_registry
 from opdoc.registry.installed import TensorFlow, installed_tensorflow
 from opdoc.registry.kernels import Kernels, installed_kernels
+from opdoc.registry.native_files import LIBRARY_NAMES
 from opdoc.registry.protos import message_class
 from tests.support import opdoc
 
@@ -124,7 +125,7 @@ def test_a_stale_damaged_or_unwritable_cache_changes_nothing(tmp_path):
 
 def test_the_cache_key_changes_when_the_library_is_replaced(tmp_path):
     (tmp_path / "__init__.py").touch()
-    library = tmp_path / "libtensorflow_cc.so.2"
+    library = tmp_path / LIBRARY_NAMES[0]
     keys = set()
     for content in (b"first", b"other", b"longer"):
         library.write_bytes(content)

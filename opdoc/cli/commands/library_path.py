@@ -40,7 +40,8 @@ def _library_at(source: Path) -> Path:
 
 def _print_for_shell(text: str) -> None:
     """PowerShell and MSBuild read what a program prints in the console's code page, which is seldom UTF-8."""
+    printed: str | bytes = text
     if sys.platform == "win32" and not sys.stdout.isatty():
         with contextlib.suppress(LookupError, UnicodeError):  # There is no console, or its page lacks a letter.
-            return click.echo(text.encode(f"cp{ctypes.windll.kernel32.GetConsoleOutputCP()}"), nl=False)
-    click.echo(text, nl=False)
+            printed = text.encode(f"cp{ctypes.windll.kernel32.GetConsoleOutputCP()}")
+    click.echo(printed, nl=False)
