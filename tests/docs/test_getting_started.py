@@ -24,18 +24,21 @@ def tools_for(language):
     return Path(require(shutil.which("dotnet"), "the .NET SDK")).parent
 
 
+@pytest.mark.linux
+@pytest.mark.parametrize("shell", ["bash", "pwsh"])
 @pytest.mark.parametrize(("language", "sample"), [("csharp", "Program.cs"), ("java", "Sample.java")])
-def test_the_commands_run_a_pasted_example(tmp_path, language, sample):
+def test_the_commands_run_a_pasted_example(tmp_path, language, sample, shell):
     path = os.pathsep.join(map(str, (tools_for(language), Path(sys.executable).parent, os.environ["PATH"])))
     (tmp_path / "pyproject.toml").write_text('[tool.opdoc]\nonly = ["ConcatV2", "Const", "Placeholder"]')
     opdoc("site", "-o", "site", cwd=tmp_path)
     section = read(tmp_path, "site/start.html").partition(f'<section data-for="{language}">')[2]
-    write, *others = text_of(re.search("(?s)<pre.*?</pre>", section)[0]).splitlines()
+    write, *others = text_of(re.findall("(?s)<pre.*?</pre>", section)[shell == "pwsh"]).splitlines()
     (tmp_path / "example").write_text(code_blocks(read(tmp_path, "site/ops/ConcatV2.html"), "example")[language])
 
     script = "\n".join([write, f"cp example bindings/{language}/sample/{sample}", *others])
     no_servers = {"MSBUILDDISABLENODEREUSE": "1", "UseSharedCompilation": "false"}
-    done = run("bash", "-ec", script, cwd=tmp_path, env=no_servers | {"PATH": path})
+    command = [require(shutil.which(shell), shell), "-ec" if shell == "bash" else "-Command", script]
+    done = run(*command, cwd=tmp_path, env=no_servers | {"PATH": path})
 
     registry = installed_registry()
     (expected,) = cases_by_op(registry)["ConcatV2"][0].build(registry).references
