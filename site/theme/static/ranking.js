@@ -40,10 +40,15 @@
       return { name, trust, terms, weights, context: termsOf(wordsOf(name.slice(0, -lastPart(name).length))) };
     };
 
+    const leading = new Map(); // For each op, the functions in which it does the main work.
+    for (const [name, [op]] of Object.entries(index.calls)) append(leading, op, name);
+
     const opsByTerm = new Map();
     const ops = index.ops.map(([name, page, summary, python, java, family, status, preferred, standing]) => {
       const titles = [title(name, 1), ...python.map((one) => title(one, index.calls[one]?.[0] === name ? 0.97 : 0.85))];
       if (fold(lastPart(java[0])) !== fold(name)) titles.push(title(lastPart(java[0]), 0.85));
+      for (const one of leading.get(name) ?? []) if (!python.includes(one)) titles.push({ ...title(one, 0.7), isPart: true });
+      if (Object.hasOwn(glossary.phrases, name)) titles.push(...glossary.phrases[name].split(", ").map((one) => title(one, 0.97)));
       const said = termsOf(wordsOf(summary).filter((word) => !empty.has(word)));
       const op = { name, page, summary, python, java, family, status, preferred, standing, titles, said, folded: fold(name) };
       op.kind = termsOf(wordsOf(family));
@@ -60,7 +65,8 @@
       const bare = query.replace(/^(tf\.)?(compat\.v\d\.)?(raw_ops|ops|graph)\.|^(tf\.compat\.v\d|np|numpy|torch)\./i, "");
       const [folded, lower] = [fold(bare), bare.toLowerCase().replace(/^tensorflow\./, "tf.")];
       const alike = ops.filter((op) => op.folded === folded);
-      const isToday = (op) => !op.preferred && !op.status;
+      // Words with spaces between them may spell an obscure op's name by chance.
+      const isToday = (op) => !op.preferred && !op.status && (op.standing >= 0 || !bare.includes(" "));
       const built = function* ({ name, end, ops: own }) {
         // `tf.linspace` does with many ops what LinSpace does alone.
         if (!own[0].python.includes(name)) yield* ops.filter((op) => op.folded === end && isToday(op)).map((op) => ({ op }));
@@ -84,15 +90,22 @@
       const ends = functions.filter(({ name, end }) => end === folded && !/[A-Z].*\./.test(name)); // Not methods.
       const standsFor = ends.filter(({ name, ops: [op] }) => op.python.includes(name));
       yield* standsFor.slice(0, 1).map(({ name, ops: [op] }) => ({ op, note: name }));
-      yield* alike.flatMap((op) => [byName.get(op.preferred) ?? op, op]).map((op) => ({ op }));
+      yield* alike.filter((op) => op.preferred || op.status).flatMap((op) => [byName.get(op.preferred) ?? op, op]).map((op) => ({ op }));
       if (/\s/.test(bare)) return;
       yield* inJava((name) => lastPart(name) === bare && /[A-Z]/.test(bare));
       for (const one of ends) yield* standsFor.includes(one) ? [{ op: one.ops[0], note: one.name }] : built(one);
     }
 
+    // A word that nothing has or starts with may be two run together, as `tfrecord` is.
+    const parts = (word) => {
+      if (meaningOf(word).every((term) => opsByTerm.has(term)) || [...termsByWord.keys()].some((one) => one.startsWith(word))) return [word];
+      const at = [...word].findLastIndex((_, at) => at > 1 && termsByWord.has(word.slice(0, at)) && word.length - at > 2 && termsByWord.has(word.slice(at)));
+      return at < 0 ? [word] : [word.slice(0, at), word.slice(at)];
+    };
+
     // For each word of the query, the terms that it may stand for, and how surely.
     const readings = (query) => {
-      const all = nameWordsOf(query);
+      const all = nameWordsOf(query).flatMap(parts);
       const telling = all.filter((word) => !empty.has(word));
       const words = telling.length ? telling : all;
       return words.flatMap((word, position) => {
@@ -128,7 +141,7 @@
         const spelling = op.folded.startsWith(folded) ? 10 : op.folded.includes(folded) ? 6 : isTypo(folded, op.folded) ? 9 : 0;
         if (!(share > 0.4) && !spelling) continue;
         const elsewhere = wanted.map((options) =>
-          Math.max(0.6 * sureness(options, op.said), 0.45 * sureness(options, op.kind), ...op.titles.map((one) => 0.7 * sureness(options, one.terms))),
+          Math.max(0.6 * sureness(options, op.said), 0.45 * sureness(options, op.kind), ...op.titles.map((one) => 0.7 * one.trust * sureness(options, one.terms))),
         );
         let best = { score: spelling && spelling + (3 * folded.length) / op.folded.length };
         for (const one of op.titles) {
@@ -137,7 +150,7 @@
           const typed = one.terms.map((term) => Math.max(...wanted.map((options) => options.get(term) ?? 0)));
           const fit = typed.reduce((sum, each, at) => sum + each * one.weights[at], 0) / one.weights.reduce((sum, each) => sum + each, 0);
           const score = one.trust * (10 * coverage + 4 * fit);
-          if (score > best.score) best = { score, note: one.name.includes(".") ? one.name : "" };
+          if (score > best.score) best = { score, note: one.name.includes(".") ? (one.isPart ? "part of " : "") + one.name : "" };
         }
         const isUnaskedFor = (term) => special.has(term) && !wanted.some((options) => options.has(term));
         const phrasing = Math.max(inOrder(wanted, op.said), inOrder(wanted, op.titles[0].terms)) * Math.min(wanted.length - 1, 3);
@@ -146,7 +159,7 @@
       }
       hits.sort((a, b) => b.score - a.score);
       // An op that lacks a word is offered only if it is about as good as the best.
-      return hits.filter(({ isWhole, score }) => isWhole || (score > 5 && score > hits[0].score - 1));
+      return hits.filter(({ isWhole, score }) => isWhole || (score > 5 && score > hits[0].score - 1.5));
     };
 
     return (typed) => {
