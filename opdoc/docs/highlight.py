@@ -10,6 +10,7 @@ from markupsafe import Markup
 from opdoc.languages import LANGUAGES, language_class
 from opdoc.languages.lexicon import Lexicon
 
+_PLAIN = " \t,;=(){}[]"  # These go with the token after them, which halves the look-ups.
 _NUMBER = r"(?<![\w.])(?:0x[\da-fA-F]+|\d+\.?\d*(?:[eE][-+]?\d+)?)[A-Za-z]{0,3}\b"
 
 
@@ -36,11 +37,15 @@ class _Tokens(dict[str, str]):
 
     def __init__(self, lexicon: Lexicon) -> None:
         comment, string = lexicon.line_comment, lexicon.string
-        self.split = re.compile(rf"[ \t,;=(){{}}\[\]]+|{comment}.*|{string}|{_NUMBER}|[A-Za-z_@]\w*(?: ?\()?|.").findall
+        token = rf"{comment}.*|{string}|[A-Za-z_@]\w*(?: ?\()?|{_NUMBER}|.|$"
+        self.split = re.compile(rf"(?=.)[{re.escape(_PLAIN)}]*+(?:{token})").findall
         self._literal = re.compile(rf"(?P<c>{comment})|(?P<s>{string})|(?P<n>[0-9])")
         self._keywords = frozenset(lexicon.keywords.split())
 
     def __missing__(self, token: str) -> str:
+        if (rest := token.lstrip(_PLAIN)) != token:
+            self[token] = token.removesuffix(rest) + (rest and self[rest])
+            return self[token]
         if literal := self._literal.match(token):
             word, kind = token, literal.lastgroup
         else:

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
@@ -16,8 +16,7 @@ from opdoc.text.facts import value_text
 _MOST_DTYPES_REPEATED = 4  # A tensor's row lists its type attr's dtypes only if there are no more than this.
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     name: str  # As the OpDef has it.
     type: str
     anchor: str

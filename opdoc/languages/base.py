@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 from opdoc.languages.building import Launch
 from opdoc.languages.lexicon import Lexicon
@@ -26,8 +26,7 @@ class Context:
     package: str | None = None  # For Java; likewise.
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(NamedTuple):
     """An input, attr or output as a caller in one language meets it. Both are plain text."""
 
     name: str

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from opdoc.languages.dotnet import values
 from opdoc.languages.dotnet.methods import ATTR_TYPES, Method
@@ -19,8 +20,7 @@ _RESERVED = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Statement:
+class Statement(NamedTuple):
     """Defines a variable, or several from a tuple; or, with no name, only makes a call."""
 
     type: str
