@@ -7,7 +7,7 @@ from benchmarks.harness import Row, beside_import, growth
 
 def measure() -> Iterator[Row]:
     yield beside_import("`opdoc list`", "list", limit=0.1)
-    yield beside_import("`opdoc show MatMul`, six languages", "show", "MatMul", limit=0.1)
+    yield beside_import("`opdoc show MatMul`, six languages", "show", "MatMul", limit=0.05)
     yield beside_import("`opdoc show MatMul`, cold cache", "show", "MatMul", limit=1, has_cache=False)
     yield beside_import("`opdoc bindings`, six languages", "bindings", "-o", "out", limit=1, repeats=3)
     yield beside_import("`opdoc conform MatMul`", "conform", "MatMul", limit=None, repeats=2)

@@ -49,7 +49,7 @@ def measure() -> Iterator[Row]:
         whole = (*OPDOC, "site", "--results", folder / "results.json", "-o", "out")
         ours, peer = best_cost(whole, 3), best_cost((_peer_python(), "-c", _PEER_JOB), 2)
         job = "`opdoc site`, with results"
-        yield Row(job, ours.seconds, "`tensorflow-docs` on `tf.raw_ops`", peer.seconds, 1 / 3)
+        yield Row(job, ours.seconds, "`tensorflow-docs` on `tf.raw_ops`", peer.seconds, 1 / 4)
         yield Row(f"{job}: memory of all its processes", ours.megabytes, "the limit", 500, 1, "MB")
 
         run(*whole, cwd=folder)

@@ -56,3 +56,9 @@ def blocks(page, language):
     """The code blocks in `language` of a page in docs/, or of the Markdown file at an absolute path."""
     text = (REPOSITORY / "docs" / page).read_text(encoding="utf-8")
     return [body for name, body in re.findall(r"(?ms)^```(\w*)\n(.*?)^```$", text) if name == language]
+
+
+def readme_figure(words):
+    """The number that follows `words` in the README."""
+    text = " ".join((REPOSITORY / "README.md").read_text(encoding="utf-8").split())
+    return int(re.search(rf"{re.escape(words)} (\d[\d,]*)", text)[1].replace(",", ""))

@@ -8,9 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from opdoc.cases import specs_by_op
 from opdoc.conformance.faults import KnownFaults
 from opdoc.conformance.results import read_results
-from tests.support import REPOSITORY, blocks
+from opdoc.registry import installed_registry
+from tests.support import REPOSITORY, blocks, readme_figure, run
 
 PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
 
@@ -43,6 +45,14 @@ def test_the_commands_run(page, tmp_path):
     assert "opdoc" in script
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}", "PYTEST_ADDOPTS": ""}
     subprocess.run(["sh", "-e", "-c", script], cwd=tmp_path, env=environment, check=True)
+
+
+@pytest.mark.slow
+def test_the_readmes_fault_and_counts_are_real():
+    (source,) = blocks(PAGES[0], "python")
+    assert run(sys.executable, "-c", source).stdout.split() == re.findall(r"# (.*)", source)
+    assert len(installed_registry()) == readme_figure("which has")
+    assert sum(map(bool, specs_by_op(installed_registry()).values())) >= readme_figure("generated-inputs.md) for")
 
 
 def test_the_sample_files_load(tmp_path):
