@@ -79,7 +79,7 @@ class Examples:
             for each in program.inputs
             if (value := each.value) is not None
         }
-        expected = "\n".join(array_text(reference.value) for reference in scenario.references)
+        expected = "; ".join(array_text(reference.value) for reference in scenario.references)
         python = next(target for target in self._languages if target.name == row.language)
         return FaultExample("", row.kind, "", inputs, expected, "", python.example(program))
 

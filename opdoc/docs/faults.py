@@ -176,10 +176,11 @@ _FINDINGS = {
 
 
 def _tidied(example: Example) -> Example:
-    """NumPy pads numbers into columns, which a single row does not need."""
+    """Each value on one line: NumPy spreads even a few numbers over many, and pads them into columns."""
 
     def tidy(text: str) -> str:
-        return text if "\n" in text or "'" in text else _PADDING.sub("", text).removesuffix(", shape []")
+        line = re.sub(r"\s*\n\s*", " ", text).removesuffix(", shape []")
+        return line if "'" in line else _PADDING.sub("", line)
 
     inputs = {name: tidy(value) for name, value in example.inputs.items()}
     return replace(example, inputs=inputs, expected=tidy(example.expected), actual=tidy(example.actual))

@@ -56,7 +56,6 @@
       if (linkedLanguage()) putInAddress(own[0]);
       target.scrollIntoView();
     }
-    history.replaceState({ isSeen: true }, "");
     showChoices();
   };
 
@@ -83,6 +82,8 @@
   restore();
   addEventListener("DOMContentLoaded", revealTarget);
   addEventListener("hashchange", revealTarget);
+  // Any sooner, and the browser would not go to the fragment.
+  for (const event of ["load", "hashchange"]) addEventListener(event, () => history.replaceState({ isSeen: true }, ""));
   addEventListener("pageshow", (event) => event.persisted && restore());
   addEventListener("click", ({ target }) => {
     if (target.matches("[data-language]")) chooseLanguage(target.dataset.language);
