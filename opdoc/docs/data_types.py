@@ -29,8 +29,8 @@ def data_attr(op: Op) -> Attr | None:
     return min((attr for attr in op.attrs if attr.type == "type" and not is_bookkeeping(attr)), key=rank, default=None)
 
 
-def fixed_dtypes(op: Op) -> set[DType]:
-    return {arg.dtype for arg in (*op.inputs, *op.outputs) if arg.dtype}
+def fixed_dtypes(op: Op) -> list[DType]:
+    return [arg.dtype for arg in (*op.inputs, *op.outputs) if arg.dtype]
 
 
 def _dtype_position(dtype: DType) -> tuple[int, bool, str]:
