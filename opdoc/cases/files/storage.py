@@ -89,7 +89,8 @@ def one_shard_is_missing(g: Builder) -> None:
     shards = [_saved(g, weights, "parts/first"), "parts/second"]
     g.op(shards, "./model", delete_old_dirs=False, allow_missing_files=True)
     (restored,) = g.RestoreV2("./model", ["weights"], [""], dtypes=["float32"])
-    g.expect([restored, g.MatchingFiles(g.array("./part?", "string"), after=[restored])], [weights, ["./parts"]])
+    left = g.MatchingFiles(g.array("./part?", "string"), after=[restored])
+    g.expect([restored, left], [weights, [os.path.join(".", "parts")]])
 
 
 @case("Save")
