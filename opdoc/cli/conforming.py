@@ -80,8 +80,8 @@ def conform(
 
 def _rerun(row: Result, context: Context, settings: Settings, selection: Selection) -> Iterator[str]:
     yield from ("opdoc", "conform", row.op, "--case", row.case, "--device", row.device, "--lang", row.language)
-    if row.inputs:
-        yield from ("--thorough", "--seed", str(selection.seed))
+    if row.inputs or row.gradient:
+        yield from ("--gradients" if row.gradient else "--thorough", "--seed", str(selection.seed))
     paths = {
         "--library": context.registry.libraries,
         "--templates": [context.templates.overrides] if context.templates.overrides else [],

@@ -15,7 +15,8 @@ def run_options(command: Command) -> Command:
     """Passes `settings` and `selection`."""
 
     @click.option("--thorough", is_flag=True, help="Run generated inputs too, for every dtype. Takes minutes.")
-    @click.option("--seed", type=click.IntRange(0), metavar="N", help="For --thorough.  [default: 0]")
+    @click.option("--gradients", is_flag=True, help="Compare gradients with central differences. Takes minutes.")
+    @click.option("--seed", type=click.IntRange(0), metavar="N", help="For either of those.  [default: 0]")
     @list_option(
         "--device",
         "devices",
@@ -41,6 +42,7 @@ def run_options(command: Command) -> Command:
     @functools.wraps(command)
     def with_run(
         thorough: bool,
+        gradients: bool,
         seed: int | None,
         devices: tuple[str, ...],
         tpu_python: Path | None,
@@ -54,12 +56,14 @@ def run_options(command: Command) -> Command:
         from opdoc.conformance.plan import Selection
         from opdoc.conformance.runner import Settings
 
-        if seed is not None and not thorough:
-            raise click.UsageError("--seed is for generated inputs. Add --thorough.")
+        if seed is not None and not (thorough or gradients):
+            raise click.UsageError("--seed is for generated inputs. Add --thorough or --gradients.")
         limits = Limits(timeout, memory, workers)
         settings = Settings(devices, limits=limits, known_faults=known_faults, tpu_python=tpu_python)
         return command(
-            settings=settings, selection=Selection(case_files, is_thorough=thorough, seed=seed or 0), **others
+            settings=settings,
+            selection=Selection(case_files, is_thorough=thorough, seed=seed or 0, checks_gradients=gradients),
+            **others,
         )
 
     return with_run

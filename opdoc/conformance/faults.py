@@ -17,7 +17,8 @@ from opdoc.model import DType
 from opdoc.model.devices import DEVICES
 
 _TEXTS = ("why", "kind", "when")
-_LISTS = ("case", "ops", "device", "dtypes", "inputs", "message", "system")  # Each takes one text, or a list of them.
+# Each takes one text, or a list of them.
+_LISTS = ("case", "ops", "gradient_of", "device", "dtypes", "inputs", "message", "system")
 _CHOICES: Mapping[str, Collection[str]] = {
     "kind": KINDS,
     "device": DEVICES,
@@ -36,6 +37,7 @@ class Fault:
     message: Sequence[str] = ()  # The failure's reason has one of these in it.
     system: Sequence[str] = ()  # As `platform.system` names them, if only their builds have the fault.
     case: Sequence[str] = ()  # Ids of written cases. After the `/` each may be a glob that fits only cases that fail.
+    gradient_of: Sequence[str] = ()  # Ops whose gradient in Python shows it.
     # Which generated inputs show it. Those left empty do not narrow it.
     ops: Sequence[str] = ()  # Globs.
     dtypes: Sequence[str] = ()
@@ -99,6 +101,14 @@ class KnownFaults:
             return replace(result, status="failed", evidence="", reason=reason)
         return result
 
+    def apply_to_gradient(self, result: Result) -> Result:
+        for fault in self.all if result.is_finding else ():
+            is_in_dtype = not fault.dtypes or not set(fault.dtypes).isdisjoint(result.dtypes.values())
+            if result.op in fault.gradient_of and is_in_dtype and fault.fits_reason(result.reason):
+                reason = f"{fault.why}\n{result.reason}"
+                return replace(result, status="known-fault", reason=reason, kind=fault.kind, faults=[fault.why])
+        return result
+
     def stale(self, op: str, case_ids: Collection[str], devices: Collection[str]) -> Iterator[Result]:
         """A failure for each entry of `op` that names none of its cases."""
         for fault in self._by_written_op.get(op, ()):
@@ -144,8 +154,8 @@ def _fields(entry: object) -> dict[str, Any]:
             if key in _CHOICES and text not in _CHOICES[key]:
                 raise ValueError(f"has the unknown {key} {text!r}. Choose from {', '.join(_CHOICES[key])}")
         fields[key] = tuple(texts) if key in _LISTS else Condition(value) if key == "when" else value
-    if "case" not in fields and "ops" not in fields:
-        raise ValueError("needs `case` for written cases, or `ops` for generated inputs")
+    if not fields.keys() & {"case", "ops", "gradient_of"}:
+        raise ValueError("needs `case` for written cases, or `ops` for generated inputs, or `gradient_of`")
     needed = (
         "why",
         "device",

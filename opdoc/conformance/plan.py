@@ -25,6 +25,10 @@ class Selection:
     shard: tuple[int, int] = (1, 1)  # The Ith of N.
     is_thorough: bool = False  # Generated inputs run too, as far as `names` and `dtypes` let them.
     seed: int = 0
+    checks_gradients: bool = False
+
+    def names_row(self, name: str) -> bool:
+        return not self.names or any(fnmatch.fnmatchcase(name, pattern) for pattern in self.names)
 
 
 @dataclass(frozen=True)
@@ -65,18 +69,20 @@ class OpPlan:
     cases: Sequence[Case]  # Those to run.
     every_id: frozenset[str]  # Selected or not, to tell whether a known fault is stale.
     generated: Generated | None = None
+    gradients: Generated | None = None
 
 
 def plan(registry: Registry, selection: Selection) -> list[OpPlan]:
     plans = []
     generates = selection.is_thorough and any(map(_may_name_a_class, selection.names or ["*"]))
-    specs = specs_by_op(registry, selection.case_files) if generates else {}
+    specs = specs_by_op(registry, selection.case_files) if generates or selection.checks_gradients else {}
     for op, written in cases_by_op(registry, selection.case_files).items():
         every = [*written, *(variant for case in written for variant in case.variants(registry[op]))]
         chosen = [case for case in every if _is_selected(case, selection)]
         generated = Generated(specs[op], written, selection) if generates else None
-        if chosen or generated or not selection.names:
-            plans.append(OpPlan(op, chosen, frozenset(case.id for case in every), generated))
+        gradients = Generated(specs[op], written, selection) if selection.checks_gradients else None
+        if chosen or generated or gradients or not selection.names:
+            plans.append(OpPlan(op, chosen, frozenset(case.id for case in every), generated, gradients))
     if not plans:
         raise no_such_case(selection)
     # By op, so that the shards' results files together have exactly the rows of a whole run.

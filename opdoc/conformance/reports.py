@@ -3,11 +3,11 @@
 import re
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from opdoc.conformance.results import EVIDENCE, STATUSES, Result
+from opdoc.conformance.results import EVIDENCE, FINDINGS, STATUSES, Result
 from opdoc.output import write_file
 
 _JUNIT_ROOT = b'<testsuites name="opdoc"'
@@ -36,39 +36,60 @@ def strongest_evidence(rows: Iterable[Result]) -> dict[str, str]:
     """For each op with a pass, the best evidence of any. A refusal says nothing of what works, and does not count."""
     best: dict[str, str] = {}
     for row in rows:
-        if row.status == "passed" and not row.refusal:
+        if row.status == "passed" and not row.refusal and not row.gradient:
             best[row.op] = max(best.get(row.op, row.evidence), row.evidence, key=EVIDENCE.index)
     return best
 
 
 def summary(rows: Sequence[Result]) -> str:
-    """A line for each device and language: ops by their strongest evidence, then cases by status."""
+    """Tables with a line for each device and language."""
     groups = {f"{device}, {language}": group for (device, language), group in _grouped(rows).items()}
+    with_total = groups | ({"anywhere": list(rows)} if len(groups) > 1 else {})
     every_op = len({row.op for row in rows})
-    evidence = [["ops", "executed", *reversed(EVIDENCE), "no pass"]]
-    for label, group in (groups | ({"anywhere": list(rows)} if len(groups) > 1 else {})).items():
-        counts = Counter(strongest_evidence(group).values())
-        cells = [
-            counts.total() - counts["built"],
-            *(counts[level] for level in reversed(EVIDENCE)),
-            every_op - counts.total(),
-        ]
-        evidence.append([label, *(f"{cell:,}" for cell in cells)])
-    statuses = [["results", *STATUSES]]
-    for label, group in groups.items():
-        counts = Counter(row.status for row in group)
-        statuses.append([label, *(f"{counts[status]:,}" for status in STATUSES)])
-    generated = [["generated inputs", "ops", "with a reference or property", "sets of inputs", "known faults shown"]]
-    for label, group in (groups | ({"anywhere": list(rows)} if len(groups) > 1 else {})).items():
-        if own := [row for row in group if row.inputs]:
-            valid = [row for row in own if row.inputs != "invalid" and row.samples]
-            checked = [level for level in strongest_evidence(valid).values() if level in ("reference", "property")]
-            faults = {why for row in own for why in row.faults}
-            cells = [len({row.op for row in valid}), len(checked), sum(row.samples for row in own), len(faults)]
-            generated.append([label, *(f"{cell:,}" for cell in cells)])
-    return "\n\n".join(
-        _table(table) for table in (evidence, statuses, generated) if table[1:] or table is not generated
-    )
+    tables = [
+        _table("ops", {label: _ops_by_evidence(group, every_op) for label, group in with_total.items()}),
+        _table("results", {label: _by_status(group) for label, group in groups.items()}),
+        _table("generated inputs", {label: _generated(group) for label, group in with_total.items()}),
+        _table("gradients", {label: _gradients(group) for label, group in groups.items()}),
+    ]
+    return "\n\n".join(filter(None, tables))
+
+
+def _ops_by_evidence(rows: Sequence[Result], every_op: int) -> dict[str, int]:
+    counts = Counter(strongest_evidence(rows).values())
+    levels = {level: counts[level] for level in reversed(EVIDENCE)}
+    return {"executed": counts.total() - counts["built"], **levels, "no pass": every_op - counts.total()}
+
+
+def _by_status(rows: Sequence[Result]) -> dict[str, int]:
+    counts = Counter(row.status for row in rows)
+    return {status: counts[status] for status in STATUSES}
+
+
+def _generated(rows: Sequence[Result]) -> dict[str, int]:
+    own = [row for row in rows if row.inputs]
+    valid = [row for row in own if row.inputs != "invalid" and row.samples]
+    counts = {
+        "ops": len({row.op for row in valid}),
+        "with a reference or property": sum(level in EVIDENCE[-2:] for level in strongest_evidence(valid).values()),
+        "sets of inputs": sum(row.samples for row in own),
+        "known faults shown": len({why for row in own for why in row.faults}),
+    }
+    return counts if own else {}
+
+
+def _gradients(rows: Sequence[Result]) -> dict[str, int]:
+    def ops(order: int, *statuses: str) -> set[str]:
+        return {row.op for row in rows if row.gradient == order and row.status in statuses}
+
+    wrong = {order: ops(order, *FINDINGS, "known-fault") for order in (1, 2)}
+    counts = {
+        "ops that pass": len(ops(1, "passed") - wrong[1]),
+        "that fail": len(wrong[1]),
+        "not checked": len(ops(1, "skipped")),
+        "second derivatives that pass": len(ops(2, "passed") - wrong[2]),
+    }
+    return counts if any(row.gradient for row in rows) else {}
 
 
 def write_junit(rows: Sequence[Result], path: Path) -> None:
@@ -109,7 +130,10 @@ def _grouped(rows: Iterable[Result]) -> dict[tuple[str, str], list[Result]]:
     return dict(sorted(groups.items()))
 
 
-def _table(rows: Sequence[Sequence[str]]) -> str:
+def _table(title: str, counts: Mapping[str, Mapping[str, int]]) -> str:
+    """`counts` has the cells of each line by their headings. A line with none is left out."""
+    rows = [[label, *(f"{cell:,}" for cell in cells.values())] for label, cells in counts.items() if cells]
+    rows[:0] = [[title, *cells] for cells in counts.values() if cells][:1]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
         "  ".join(

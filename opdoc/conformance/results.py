@@ -55,6 +55,7 @@ class Result:
     guess: str = ""  # The inputs in words, if they were guessed from the op's schema.
     on_guess: str = ""  # One of FINDINGS, if that befell a guess. The row is skipped: its inputs may be wrong.
     examples: Sequence[Example] = ()  # For each fault that generated inputs showed.
+    gradient: int = 0  # If the row is about a derivative rather than the op's values, its order.
 
     @property
     def is_executed(self) -> bool:
@@ -75,7 +76,8 @@ class Results:
 
 
 _ALWAYS_WRITTEN = ("tensorflow", "op", "case", "device", "language", "status", "evidence", "reason")
-_JSON_TYPES = {"dtypes": dict, "outputs": list, "refusal": bool, "eager": bool, "samples": int, "faults": list}
+_JSON_TYPES = {"dtypes": dict, "outputs": list, "faults": list, "refusal": bool, "eager": bool}
+_JSON_TYPES |= {"samples": int, "gradient": int}
 
 
 def write_results(results: Results, path: Path) -> None:

@@ -12,6 +12,8 @@ from opdoc.cases import callable_ops
 from opdoc.conformance.case_run import CaseRun
 from opdoc.conformance.eligibility import NO_KERNEL, is_meant_for, why_skipped
 from opdoc.conformance.faults import KnownFaults
+from opdoc.conformance.gradients.runner import GradientRunner
+from opdoc.conformance.gradients.trials import Trials
 from opdoc.conformance.guesses.settling import Guesser, Settled
 from opdoc.conformance.guesses.verdicts import tempered
 from opdoc.conformance.limits import Limits
@@ -25,6 +27,7 @@ from opdoc.conformance.testees.tpu import TpuTestee, check_tpu
 from opdoc.conformance.thorough.bindings import Repeat, judge_repeat
 from opdoc.conformance.thorough.execution import Setup
 from opdoc.conformance.thorough.runner import ThoroughRunner
+from opdoc.gradients import rules_for
 from opdoc.languages import LANGUAGES, language, language_class
 from opdoc.languages.base import Context, Language
 from opdoc.model.devices import BASELINE, DEVICES, Device
@@ -91,7 +94,9 @@ class Runner:
         runs = []
         guesses = self._settled_guesses(plans)
         plans = [guesses[plan.op].in_place_of_first(plan) if plan.op in guesses else plan for plan in plans]
-        for plan in (plan for plan in plans if plan.cases or not (plan.generated and plan.every_id)):
+        for plan in (
+            plan for plan in plans if plan.cases or not ((plan.generated or plan.gradients) and plan.every_id)
+        ):
             yield from self._faults.stale(plan.op, plan.every_id, [device.name for device in devices])
             if any(self._why_no_cases(plan, device) is None for device in devices):
                 runs += [CaseRun(case, self._ops) for case in plan.cases]
@@ -116,6 +121,18 @@ class Runner:
                 yield result
         for target in self._compiled_languages if BASELINE in devices else ():
             yield from self._through_binding(runs, repeats, target)
+        if BASELINE in devices:
+            yield from self._gradients(plans)
+
+    def _gradients(self, plans: Sequence[OpPlan]) -> Iterator[Result]:
+        wanted = {plan.op: plan.gradients for plan in plans if plan.gradients and plan.op in self.registry}
+        wanted = {op: own for op, own in wanted.items() if not self.registry[op].is_removed}
+        if wanted:
+            selection = next(iter(wanted.values())).selection
+            trials = Trials(self._ops, kernels_for(self.registry), rules_for(self._ops), self._python, selection.seed)
+            languages = [*[None] * ("python" in self.settings.languages), *self._compiled_languages]
+            runner = GradientRunner(trials, self._faults, self.settings.limits, self._tracked)
+            yield from runner.run({op: own.specs for op, own in wanted.items()}, selection.names_row, languages)
 
     def _kernels_of(self, device: Device) -> Kernels:
         return self._tpu_build.kernels if self._tpu_build and device.uses_tpu_build else kernels_for(self.registry)

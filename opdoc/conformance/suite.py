@@ -41,7 +41,7 @@ def _tests(config: pytest.Config) -> Iterator[Any]:
     )
     devices = _listed(config, "device", list(DEVICES))
     for op_plan in plan(_registry(config), selection):
-        written = replace(op_plan, generated=None)
+        written = replace(op_plan, generated=None, gradients=None)
         for device in devices:
             cases = [case for case in op_plan.cases if is_meant_for(case, DEVICES[device])]
             for case in cases:

@@ -76,11 +76,13 @@ def listed_faults(registry: Registry) -> Listed:
     rows += [row for fault in faults for row in _unseen(fault, seen[fault.why], registry.whole)]
     placed = {why for row in rows for why in row.faults}
     wide = (fault for fault in faults if fault.why not in placed)
-    return Listed(version, rows, [_unplaced(one) for one in wide if any(map(registry.matching, one.ops))])
+    return Listed(
+        version, rows, [_unplaced(one) for one in wide if any(map(registry.matching, one.ops or one.gradient_of))]
+    )
 
 
 def _unplaced(fault: Fault) -> OpFault:
-    ops = "Many ops" if "*" in fault.ops else ", ".join(fault.ops)
+    ops = "Many ops" if "*" in fault.ops else ", ".join(fault.ops) or f"Gradients of {', '.join(fault.gradient_of)}"
     dtypes = dict.fromkeys(fault.device, fault.dtypes)
     example = Example(fault.why, fault.kind, "", {}, "", "", "")
     return OpFault(ops, _anchor(fault.why), fault.why, fault.kind, True, dtypes, (), "", example, fault.device[0], "")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup, escape
 
+from opdoc.conformance.gradients.support import gradient_support
 from opdoc.conformance.results import Result
 from opdoc.docs.examples import Examples
 from opdoc.docs.faults import OpFault, faults_of
@@ -88,7 +89,12 @@ class OpPages:
             events=[(release, Prose().line(change.text)) for release, change in site.history.events(name)],
             java=java,
             python_names=site.python_names.get(name, ()),
-            gradient=site.python_api.gradients.get(name) if site.python_api else None,
+            gradients=gradient_support(
+                name,
+                [target.name for target in site.languages],
+                site.support.gradients.get(name, ()),
+                site.python_api.gradients if site.python_api else None,
+            ),
             related=[other for other in site.relatives[name][:_MOST_RELATED] if other != name],
             neighbours=site.neighbours[name],
         )

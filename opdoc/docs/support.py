@@ -61,6 +61,8 @@ class Support:
         `listed` are the rows of known faults that come with opdoc. They count where no run has the same case.
         """
         latest = {_key(row): row for run in results for row in run.rows}
+        self.gradients = _by_op(row for row in latest.values() if row.gradient)
+        latest = {key: row for key, row in latest.items() if not row.gradient}
         self.results = _by_op(latest.values())
         self.kernels = kernels
         known = {*kernels, *(row.device for row in latest.values())}

@@ -6,12 +6,12 @@ them clear of its own keywords and variables.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from opdoc.model.dtypes import DType
-from opdoc.model.op import Op
+from opdoc.model.op import Arg, Op
 from opdoc.model.values import AttrValue, Shape, TensorValue
 
 
@@ -56,6 +56,23 @@ class Node:
         return [operand for given in self.inputs for operand in (given if isinstance(given, tuple) else [given])]
 
 
+# Not one of TensorFlow's ops: each language writes a node of it as a call of its own way to differentiate. It gives
+# the gradient of `ys`, weighted by `seeds`, by each of `xs`. Some y must be computed from each x.
+GRADIENTS = Op(
+    "Gradients",
+    (Arg("ys", type_list_attr="Ty"), Arg("xs", type_list_attr="Tx"), Arg("seeds", type_list_attr="Ty")),
+    (Arg("dxs", type_list_attr="Tout"),),
+)
+
+
+def gradients_node(
+    name: str, ys: Sequence[Operand], xs: Sequence[Operand], seeds: Sequence[Operand], dtypes: Sequence[DType]
+) -> Node:
+    """`dtypes` are those of the gradients, which for a variable's handle is that of its value."""
+    outputs = tuple(Output(name, "dxs", item, item, dtype) for item, dtype in enumerate(dtypes))
+    return Node(name, GRADIENTS, (tuple(ys), tuple(xs), tuple(seeds)), {}, outputs)
+
+
 @dataclass(frozen=True)
 class Program:
     """A graph that is run once, or the body of a function. Functions capture nothing."""
@@ -78,11 +95,19 @@ class Program:
         """The inputs whose values come with each request. Source takes them from a map called `feeds`, by name."""
         return tuple(each for each in self.inputs if each.value is None) if self.is_run else ()
 
+    @property
+    def differentiated_inputs(self) -> list[Input]:
+        """Those that a tape must watch."""
+        wanted = [node.inputs[1] for node in self.nodes if node.op is GRADIENTS]
+        return [each for each in self.inputs if any(isinstance(xs, tuple) and each in xs for xs in wanted)]
+
     def with_open_inputs(self, *, any_shape: bool = False) -> Program:
         """The same program without its inputs' values, so that one compiled copy serves many."""
-        opened = {
-            each.name: Input(each.name, each.dtype, Shape(None) if any_shape else each.shape) for each in self.inputs
-        }
+        return self.with_open_shapes(lambda shape: Shape(None) if any_shape else shape)
+
+    def with_open_shapes(self, known: Callable[[Shape], Shape]) -> Program:
+        """With open inputs, of whose shapes the program knows only this much."""
+        opened = {each.name: Input(each.name, each.dtype, known(each.shape)) for each in self.inputs}
 
         def swap(operand: Operand) -> Operand:
             return opened[operand.name] if isinstance(operand, Input) else operand

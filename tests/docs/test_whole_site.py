@@ -68,7 +68,7 @@ def test_a_page_has_what_the_signature_hides(whole_site):
     conv = " ".join(text_of(read(whole_site, "ops/Conv2D.html")).split())
     for fact in ('Default "NHWC"', 'Allowed "SAME" "VALID" "EXPLICIT"', "Inferred from input filter", "tf.nn.conv2d"):
         assert fact in conv
-    assert "GradientYes" in conv
+    assert "GradientHas a rule, not run" in conv
     assert "copyright The TensorFlow Authors" in conv
     assert "Minimum 2" in text_of(read(whole_site, "ops/ConcatV2.html"))
     assert 'Conv2DBackpropInput.html"' in read(whole_site, "ops/Conv2D.html")

@@ -8,7 +8,7 @@ from tests.support import blocks
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["dotnet.md", "dotnet-eager.md", "../README.md"])
+@pytest.mark.parametrize("page", ["dotnet.md", "dotnet-eager.md", "gradients.md", "../README.md"])
 def test_the_examples_print_what_they_say(standard, compile_program, launch, page):
     source = "\n".join(blocks(page, "csharp"))
     promised = re.findall(r"WriteLine.* // (.*)", source)

@@ -67,7 +67,7 @@ REFUSED = {
     "NotSupportedException": ["span of strings", "data of a resource"],
     "InvalidOperationException": ["finished twice"],
     "InvalidArgument": ["feed of the wrong type", "unconnected gradient", "no such type", "no such op", "bad GraphDef"],
-    "Unimplemented": ["gradient of a squared variable", "gradient of a loop"],
+    "Unimplemented": ["gradient of a loop"],
     "NotFound": ["missing model"],
 }
 EXPECTED = WORKS | {name: error for error, names in REFUSED.items() for name in names}

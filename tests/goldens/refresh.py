@@ -63,6 +63,7 @@ def _is_copied(path):
     """Whether the file is part of a runtime, whose source is in the repository already."""
     inside = path.removeprefix("runtime/").removeprefix("src/main/java/org/tensorflow/")
     is_same_for_all_ops = "/_runtime/" in path or path.endswith(("/LICENSE", "runtime/Operators.cs"))
+    is_same_for_all_ops |= "/BuiltInRules." in path
     return is_same_for_all_ops or any(TEMPLATES.glob(f"*/runtime/{inside}"))
 
 

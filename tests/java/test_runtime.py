@@ -64,7 +64,6 @@ REFUSALS = {
     "state": "IllegalStateException",
     "null": "NullPointerException",
     "wrong": "IllegalArgumentException",
-    "fatal gradient": "UnsupportedOperationException",
     "unsupported": "UnsupportedOperationException",
     "index": "IndexOutOfBoundsException",
     "memory": "OutOfMemoryError",

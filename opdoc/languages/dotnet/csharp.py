@@ -13,3 +13,4 @@ class CSharp(DotNetLanguage):
     syntax = CSharpSyntax()
     extension = "cs"
     project_extension = "csproj"
+    has_training_sample = True

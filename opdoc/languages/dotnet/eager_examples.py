@@ -8,7 +8,7 @@ from opdoc.languages.dotnet.methods import Method, eager_method
 from opdoc.languages.dotnet.syntax import Syntax
 from opdoc.languages.layout import Expression, call, lay_out
 from opdoc.model import Op, TensorValue
-from opdoc.model.program import Input, Node, Operand, Output, Program
+from opdoc.model.program import GRADIENTS, Input, Node, Operand, Output, Program
 
 EAGER_CLASS = "Ops"
 
@@ -26,13 +26,26 @@ class EagerExampleBuilder(ExampleBuilder):
         self.variables, self.statements = variables, []
         for fed in self.program.inputs:
             self._define("Tensor", variables[fed.name], self._fed_value(fed))
+        if self.program.calls(GRADIENTS.name):
+            self._start_tape()
         for node in self.program.nodes:
             self._run_node(node)
+        if self.program.calls(GRADIENTS.name):
+            self._define("", "", call(f"tape{self.syntax.dot}Dispose"))
         run = lay_out(self._tensors(self.program.outputs), len("Tensor[] results = "))
         return Example((*blocks, Block("", tuple(self.statements))), run, self.uses_complex)
 
+    def _start_tape(self) -> None:
+        self._define("", "tape", self.syntax.construct("GradientTape"))
+        if watched := self.program.differentiated_inputs:
+            self._define("", "", call(f"tape{self.syntax.dot}Watch", *map(self._value, watched)))
+
     def _run_node(self, node: Node) -> None:
         syntax, outputs, variable = self.syntax, node.op.outputs, self.variables[node.name]
+        if node.op is GRADIENTS:
+            gradients = call(f"tape{syntax.dot}Gradients", *map(self._argument, node.inputs))
+            self.outputs[node.name, outputs[0].name] = self._define("", variable, gradients)
+            return
         method = eager_method(self.method_of(node.op), syntax)
         owner = "" if syntax.imports_methods else (method.extension_class or EAGER_CLASS) + syntax.scope
         made = call(owner + method.name, *map(self._argument, node.inputs), *self._attrs(node, method))

@@ -9,7 +9,7 @@ from opdoc.languages.dotnet.methods import ATTR_TYPES, Method
 from opdoc.languages.dotnet.syntax import Syntax
 from opdoc.languages.layout import Expression, Group, call, lay_out, surround
 from opdoc.model import Attr, DType, FunctionName, Op, Shape, TensorValue
-from opdoc.model.program import Input, Node, Operand, Program
+from opdoc.model.program import GRADIENTS, Input, Node, Operand, Program
 from opdoc.text.identifiers import camel_case, unique_names
 
 _SHORT_ARGUMENT = 60
@@ -17,6 +17,7 @@ _SHORT_ARGUMENT = 60
 _RESERVED = frozenset(
     {"graph", "session", "results", "result", "args", "main", "run", "tuple", "array", "array2d", "ignore", "printfn"}
     | {"binarystring", "chrw", "console", "datatype", "feeds", "ops", "sessionoptions", "tensorshape"}
+    | {"tape"}
 )
 
 
@@ -79,6 +80,10 @@ class ExampleBuilder:
         for fed in program.inputs:
             self._define("Output", variables[fed.name], self._placeholder(fed))
         for node in program.nodes:
+            if node.op is GRADIENTS:
+                lists = (self._list(given) for given in node.inputs if isinstance(given, tuple))
+                self._define("", variables[node.name], call(f"{graph}{self.syntax.dot}AddGradients", *lists))
+                continue
             after = ", ".join(variables[name] for name in node.after)
             scope = after and f"{graph}{self.syntax.dot}WithControlDependencies({after})"
             self._define("Operation", variables[node.name], self._call(node), scope)

@@ -64,6 +64,7 @@ class FSharp(DotNetLanguage):
     syntax = FSharpSyntax()
     extension = "fs"
     project_extension = "fsproj"
+    has_training_sample = True
     assembly_suffix = ".FSharp"
     # A parameter is a pattern, so one named like a union case or an active pattern would match it.
     reserved = frozenset(

@@ -25,6 +25,7 @@ from opdoc.languages.dotnet.sdk import find_sdk
 from opdoc.languages.dotnet.syntax import CSharpSyntax, Syntax
 from opdoc.languages.dotnet.testee import build_testee
 from opdoc.languages.shells import EXPORT_LIBRARY, Shell
+from opdoc.languages.training_sample import can_train
 from opdoc.model import Op, shared_state
 from opdoc.model.program import Program
 from opdoc.text.facts import removal_notice
@@ -60,6 +61,7 @@ class DotNetLanguage(Language):
     readme_template: ClassVar[str] = "dotnet/README.md.jinja"
     doc_marker: ClassVar[str] = "///"
     reserved: ClassVar[frozenset[str]] = frozenset({"Single"})  # Names that generated code uses, and none may hide.
+    has_training_sample: ClassVar[bool] = False
     declares_receiver: ClassVar[bool] = False  # Whether a custom op's method has the graph as its first parameter.
 
     def __init__(self, context: Context) -> None:
@@ -203,8 +205,15 @@ class DotNetLanguage(Language):
             only_reads=shared_state.ONLY_READS,
         )
         yield "runtime/OpFacts.cs", facts
+        yield "runtime/BuiltInRules.cs", self._gradient_rules()
         for name, text in self.context.templates.copy("dotnet/runtime"):
             yield f"runtime/{name}", text.replace(DEFAULT_NAMESPACE, self.runtime_namespace_in_csharp)
+
+    def _gradient_rules(self) -> str:
+        from opdoc.languages.gradient_source import RuleSyntax, gradient_source, pascal_case  # Slow to import.
+
+        syntax = RuleSyntax(pascal_case, "=>", ".Value", "double.NegativeInfinity")
+        return self._render("dotnet/BuiltInRules.jinja", source=gradient_source(syntax))
 
     def check_toolchain(self) -> None:
         find_sdk()
@@ -216,6 +225,9 @@ class DotNetLanguage(Language):
         yield self.project_file, self._render("dotnet/project.jinja")
         yield f"sample/Sample.{self.project_extension}", self._render("dotnet/sample.jinja")
         yield f"sample/Program.{self.extension}", self._render(f"{self.name}/sample.jinja")
+        if self._project_variables["can_train"]:
+            yield f"train/Train.{self.project_extension}", self._render("dotnet/sample.jinja")
+            yield f"train/Program.{self.extension}", self._render(f"{self.name}/train.jinja")
 
     def source_helpers(self) -> dict[str, object]:
         """What the template of the methods calls for each of them."""
@@ -259,6 +271,7 @@ class DotNetLanguage(Language):
             "libraries": self.libraries,
             "op_count": len(registry),
             "has_matmul": "MatMul" in registry and "Placeholder" in registry,
+            "can_train": self.has_training_sample and can_train(registry),
             "credit": registry.prose_credit,
             "version": self.project_version,
             "opdoc_version": __version__,

@@ -9,11 +9,11 @@ from opdoc.languages.java.types import WILDCARD, fixed_type
 from opdoc.languages.java.values import Values
 from opdoc.languages.layout import Expression, call, lay_out, surround
 from opdoc.model import Arg, Attr, DType, FunctionName, Shape, TensorValue
-from opdoc.model.program import Input, Node, Operand, Output, Program
+from opdoc.model.program import GRADIENTS, Input, Node, Operand, Output, Program
 from opdoc.text.identifiers import camel_case, unique_names
 
 _STATEMENT_COLUMN = 6
-_RESERVED = names.KEYWORDS | {"args", "body", "feeds", "graph", "result", "results", "session", "tf"}
+_RESERVED = names.KEYWORDS | {"args", "body", "feeds", "graph", "result", "results", "session", "tape", "tf"}
 
 
 @dataclass(frozen=True)
@@ -96,8 +96,23 @@ class ExampleBuilder:
             yield _statement(
                 f"var {self.variables[fed.name]}", *(self._placeholder(fed) if graph else [self._fed(fed)])
             )
+        has_tape = not graph and program.calls(GRADIENTS.name)
+        if has_tape:
+            yield f"var tape = new {self._refer_to(f'{self.java.runtime_package}.GradientTape')}();"
+            yield f"tape.watch({', '.join(self.variables[fed.name] for fed in program.differentiated_inputs)});"
         for node in program.nodes:
-            yield _statement(f"var {self.variables[node.name]}", *self._calls(node, is_eager=not graph))
+            calls = self._gradients if node.op is GRADIENTS else self._calls
+            yield _statement(f"var {self.variables[node.name]}", *calls(node, is_eager=not graph))
+        if has_tape:
+            yield "tape.close();"
+
+    def _gradients(self, node: Node, *, is_eager: bool) -> Iterator[Expression]:
+        lists = (given for given in node.inputs if isinstance(given, tuple))
+        ys, xs, seeds = (self.values.list_of(list(map(self._operand, given))) for given in lists)
+        if is_eager:
+            yield call("tape.gradients", ys, xs, seeds)
+        else:
+            yield surround("", call("tf.gradients", ys, xs, self.values.static("Gradients", "dx", seeds)), ".dy()")
 
     def _run(self) -> Iterator[Expression]:
         for fed in self.program.inputs:
@@ -169,6 +184,8 @@ class ExampleBuilder:
             return call("tf.constant", self.values.literal(operand) or self.values.tensor(operand))
         if isinstance(operand, Input):
             return self.variables[operand.name]
+        if self.nodes[operand.node].op is GRADIENTS:
+            return f"{self.variables[operand.node]}.get({operand.item})"
         variable, outputs = self.variables[operand.node], self.java.op_class(self.nodes[operand.node].op).outputs
         if len(outputs) == 1 and operand.item is None:
             return variable

@@ -11,6 +11,7 @@ from opdoc.languages.java.javadoc import Javadoc
 from opdoc.languages.java.jdk import MINIMUM_VERSION
 from opdoc.languages.java.literals import quoted
 from opdoc.languages.java.types import ELEMENT_TYPES, MAX_LITERAL_RANK
+from opdoc.languages.training_sample import can_train
 from opdoc.model import shared_state
 from opdoc.shipped import LICENSE
 from opdoc.text.identifiers import library_package_name
@@ -90,10 +91,12 @@ class Project:
             else java.package,
             "op_count": len(self.registry),
             "has_matmul": not java.libraries and "MatMul" in self.registry and "Placeholder" in self.registry,
+            "can_train": can_train(self.registry),
             "first_op": classes[0].op.name,
             "library": self._library_arguments(classes[0].op.name),
         }
-        for path in ("pom.xml", "README.md", "sample/Sample.java", f"{_METADATA}/MANIFEST.MF"):
+        samples = ["sample/Sample.java", *["sample/Train.java"] * can_train(self.registry)]
+        for path in ("pom.xml", "README.md", *samples, f"{_METADATA}/MANIFEST.MF"):
             yield path, java.render(f"{path.rpartition('/')[2]}.jinja", **self.variables, **about)
         yield f"{_METADATA}/LICENSE", LICENSE.read_text("utf-8")
 
@@ -106,10 +109,17 @@ class Project:
         yield self._source(f"{package}.DataType", "DataType.jinja", elements=elements, markers=markers)
         facts = {name: value for name, value in vars(shared_state).items() if name.isupper()}
         yield self._source(f"{package}.StateFacts", "StateFacts.jinja", facts=facts)
+        yield self._gradient_rules()
         yield self._source(f"{package}.Tensors", "Tensors.jinja", overloads=literals)
         yield self._source(f"{package}.op.core.Constant", "Constant.jinja", overloads=constants)
         for marker in markers:
             yield self._source(f"{package}.types.{marker.class_name}", "marker.jinja", element=marker)
+
+    def _gradient_rules(self) -> tuple[str, str]:
+        from opdoc.languages.gradient_source import RuleSyntax, camel_case, gradient_source  # Slow to import.
+
+        source = gradient_source(RuleSyntax(camel_case, "->", ".get()", "Double.NEGATIVE_INFINITY"))
+        return self._source(f"{self.java.runtime_package}.BuiltInRules", "BuiltInRules.jinja", source=source)
 
     def _source(self, class_name: str, template: str, **variables: object) -> tuple[str, str]:
         return f"{SOURCES}/{class_name.replace('.', '/')}.java", self.java.render(

@@ -10,13 +10,14 @@ from typing import Any
 from opdoc.languages.python.functions import LOADED_LIBRARY, RAW_OPS, Function
 from opdoc.languages.tensors import nested
 from opdoc.model import Arg, DType, Op, Shape, TensorValue
-from opdoc.model.program import Input, Node, Operand, Program
+from opdoc.model.program import GRADIENTS, Input, Node, Operand, Program
 from opdoc.text.identifiers import unique_names
 
 FunctionOf = Callable[[Op], Function]
 
 _WIDTH = 96
 _RESERVED = {*keyword.kwlist, "tf", "ops", "graph", "session", "config", "example", "print", "float", "complex"}
+_RESERVED |= {"list", "map"}
 # In every language an example's session has graph rewriting off, so that the op's own kernel is what runs.
 _SESSION = """\
 config = tf.compat.v1.ConfigProto()
@@ -114,6 +115,10 @@ class _Writer:
         return self.names[operand.node] + field + ("" if operand.item is None else f"[{operand.item}]")
 
     def _statement(self, node: Node) -> str:
+        if node.op is GRADIENTS:
+            lists = ", ".join(self._argument(node, *pair) for pair in zip(node.op.inputs, node.inputs, strict=True))
+            gradients = f'tf.gradients({lists}, unconnected_gradients="zero")'
+            return f"{self.names[node.name]} = list(map(tf.convert_to_tensor, {gradients}))\n"
         function = self.function_of(node.op)
         parameters = {one.member.name: one.name for one in function.parameters}
         attrs = function.attrs_to_restate | dict(node.attrs)

@@ -64,7 +64,6 @@ internal static unsafe partial class Native
     [DllImport(Library)] public static extern void TF_GraphGetOpDef(nint graph, [MarshalAs(Utf8)] string type, NativeBuffer* opDef, nint status);
     [DllImport(Library)] public static extern int TF_GraphGetTensorNumDims(nint graph, Port output, nint status);
     [DllImport(Library)] public static extern void TF_GraphGetTensorShape(nint graph, Port output, [Out] long[] dims, int rank, nint status);
-    [DllImport(Library)] public static extern void TF_AddGradients(nint graph, Port[] y, int yCount, Port[] x, int xCount, Port[]? dx, nint status, [Out] Port[] dy);
     [DllImport(Library)] public static extern nint TF_NewImportGraphDefOptions();
     [DllImport(Library)] public static extern void TF_DeleteImportGraphDefOptions(nint options);
     [DllImport(Library)] public static extern void TF_ImportGraphDefOptionsSetPrefix(nint options, [MarshalAs(Utf8)] string prefix);

@@ -109,6 +109,9 @@ internal sealed class OpDefinition
     {
         public byte[] NativeName { get; } = Terminated(Name);
 
+        /// <summary>As <see cref="AttrValue.Read"/> gives it, or null if there is none.</summary>
+        public object? DefaultValue => Default.Span.IsEmpty ? null : field ??= AttrValue.Read(Default, Type);
+
         public bool Allows(DataType type) => AllowedTypes.Length == 0 || Array.IndexOf(AllowedTypes, type) >= 0;
 
         public static Attr Read(ProtoReader attrDef) =>

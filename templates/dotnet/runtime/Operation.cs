@@ -57,7 +57,7 @@ public sealed unsafe partial class Operation : IEquatable<Operation>
         }
     }
 
-    OpDefinition Definition => OpDefinition.Find(OpType) ?? OpDefinition.Read(Graph, OpType);
+    internal OpDefinition Definition => OpDefinition.Find(OpType) ?? OpDefinition.Read(Graph, OpType);
 
     internal nint Pointer { get; }
 

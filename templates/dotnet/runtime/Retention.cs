@@ -49,4 +49,18 @@ internal static class Walk
                 foreach (T each in next(item)) waiting.Enqueue(each);
         return reached;
     }
+
+    /// <summary>The same items, each after those that it leads to, unless they lead back to it.</summary>
+    public static List<T> InOrder<T>(IEnumerable<T> start, Func<T, IEnumerable<T>> next)
+    {
+        (HashSet<T> reached, List<T> ordered) = ([], []);
+        for (var waiting = new Stack<(T Item, bool IsDone)>(start.Select(item => (item, false))); waiting.TryPop(out var top);)
+        {
+            if (top.IsDone) ordered.Add(top.Item);
+            if (top.IsDone || !reached.Add(top.Item)) continue;
+            waiting.Push((top.Item, true));
+            foreach (T each in next(top.Item)) waiting.Push((each, false));
+        }
+        return ordered;
+    }
 }

@@ -64,6 +64,7 @@ public sealed unsafe class Session : IDisposable
 
         using Lease session = handle.Lease(), graph = Graph.Lease();
         using var standIns = new Disposables();
+        Tensor[] given = inputValues;
         inputValues = ReadyToFeed(inputs, inputValues, outputs, targetOperations, standIns);
         using var values = new TensorLeases(inputValues, nameof(inputValues));
         var results = new nint[fetches.Length];
@@ -71,7 +72,13 @@ public sealed unsafe class Session : IDisposable
             Native.TF_SessionRun(
                 session.Pointer, runOptions: 0, feeds, fed, feeds.Length, fetches, results, fetches.Length,
                 targets, targets.Length, runMetadata: 0, Status.Pointer);
-        if (Status.Take() is not { } error) return Array.ConvertAll(results, result => Tensor.Fetched(result, inputValues, handle));
+        if (Status.Take() is not { } error)
+        {
+            Tensor[] fetched = Array.ConvertAll(results, result => Tensor.Fetched(result, inputValues, handle));
+            // So that a gradient through it is refused, and not taken for zero.
+            if (GradientTape.AnyIsOpen) GradientTape.Record("Session.Run", given, fetched, _ => null);
+            return fetched;
+        }
         stragglers.NoteFailure();
         foreach (nint partial in results) Native.TF_DeleteTensor(partial);
         throw error;

@@ -1,7 +1,7 @@
 package org.tensorflow;
 
-import java.util.HashSet;
-import java.util.Set;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
@@ -20,7 +20,8 @@ final class EagerContext implements Keepable {
   final boolean keepsRecentResults;
   final Stragglers stragglers = new Stragglers();
   private final AtomicLong holders = new AtomicLong(1);
-  private final Set<String> functions = new HashSet<>();
+  /** The {@code FunctionDef}s that it has, by name. */
+  private final Map<String, Proto.Reader> functions = new HashMap<>();
   private final AtomicReferenceArray<EagerResults> recent = new AtomicReferenceArray<>(RECENT);
   private int nextRecent;
   private final byte[] config;
@@ -120,15 +121,21 @@ final class EagerContext implements Keepable {
   /** Adds a function and those that it calls, and returns the name to call it by. */
   synchronized String register(GraphFunction function) {
     FunctionNames.Renamed renamed = function.renamed();
-    if (!functions.contains(renamed.name())) {
+    if (!functions.containsKey(renamed.name())) {
       try (Call call = new Call()) {
         for (byte[] definition : renamed.definitions()) {
           Native.TFE_ContextAddFunctionDef.call(pointer, call.bytes(definition), definition.length, call.status());
           call.check();
         }
       }
-      functions.add(renamed.name());
+      renamed.definitions().stream().map(Proto.Reader::new)
+          .forEach(added -> functions.put(added.message(1).text(1), added));
     }
     return renamed.name();
+  }
+
+  /** The {@code FunctionDef} that operations call by this name, or null. */
+  synchronized Proto.Reader definition(String name) {
+    return functions.get(name);
   }
 }

@@ -44,6 +44,7 @@ final class EagerOperationBuilder extends AbstractOperationBuilder<EagerOperatio
       long[] handles = definition.isConstant ? new long[] {constant(call)} : execute(call, countOutputs(lengths));
       EagerResults results = EagerResults.adopt(call, session.context, handles, heldByResult());
       EagerOperation operation = new EagerOperation(this, results, lengths);
+      GradientTape.record(this, operation);
       return definition.isStateful ? EagerState.detach(this, operation) : operation;
     } finally {
       finish();

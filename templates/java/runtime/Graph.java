@@ -5,8 +5,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 
@@ -20,7 +20,8 @@ public final class Graph implements ExecutionEnvironment, AutoCloseable {
   final Handle handle;
   /** Held while the graph changes, or is read in several calls. */
   final Object lock = new Object();
-  private final Set<Output<?>> loopEnds = ConcurrentHashMap.newKeySet();
+  /** What {@link #whileLoop} has added, by each of its last nodes. */
+  private final Map<Operation, ForwardOp> loops = new ConcurrentHashMap<>();
   private final NodeNames names = new NodeNames();
   private FedResources fedResources;
   /** Whether it may fill a table with the very tensors that it is fed, which a dense table then writes to. */
@@ -131,26 +132,16 @@ public final class Graph implements ExecutionEnvironment, AutoCloseable {
    * @param y what is differentiated
    * @param x what it is differentiated with respect to
    * @param dx the derivatives of some loss with respect to each {@code y}; or null for ones
-   * @return one derivative for each {@code x}, or null where none flows back to it
+   * @return one derivative for each {@code x}
+   * @throws UnsupportedOperationException if an operation on the way cannot be differentiated
+   * @throws IllegalArgumentException if no y is computed from some x
    */
   public Output<?>[] addGradients(String prefix, Output<?>[] y, Output<?>[] x, Output<?>[] dx) {
-    if (dx != null && dx.length != 0 && dx.length != y.length) {
-      throw new IllegalArgumentException("dx has " + dx.length + " elements, but y has " + y.length);
-    }
-    try (Call call = new Call()) {
-      long graph = call.use(handle);
-      long ys = call.outputs(members(Arrays.asList(y)));
-      long xs = call.outputs(members(Arrays.asList(x)));
-      long dxs = dx == null || dx.length == 0 ? 0 : call.outputs(members(Arrays.asList(dx)));
-      long under = prefix == null || prefix.isEmpty() ? 0 : call.text(prefix);
-      long results = call.words(2L * x.length);
-      synchronized (lock) {
-        FatalGradients.refuse(List.of(y), List.of(x), loopEnds);
-        Native.TF_AddGradientsWithPrefix.call(graph, under, ys, y.length, xs, x.length, dxs, call.status(), results);
-      }
-      call.check();
-      return Output.readAll(this, results, x.length);
-    }
+    List<Output<?>> ys = members(Arrays.asList(y));
+    List<Output<?>> xs = members(Arrays.asList(x));
+    List<Output<?>> dxs = dx == null ? List.of() : members(Arrays.asList(dx));
+    Backward backward = new Backward(new GraphGradients(this, prefix), GraphGradients.before(ys, loops));
+    return backward.gradients(ys, xs, dxs).toArray(Output<?>[]::new);
   }
 
   /**
@@ -158,7 +149,9 @@ public final class Graph implements ExecutionEnvironment, AutoCloseable {
    *
    * @param y what is differentiated
    * @param x what it is differentiated with respect to
-   * @return one derivative for each {@code x}, or null where none flows back to it
+   * @return one derivative for each {@code x}
+   * @throws UnsupportedOperationException if an operation on the way cannot be differentiated
+   * @throws IllegalArgumentException if no y is computed from some x
    */
   public Output<?>[] addGradients(Output<?> y, Output<?>[] x) {
     return addGradients(null, new Output<?>[] {y}, x, null);
@@ -187,9 +180,12 @@ public final class Graph implements ExecutionEnvironment, AutoCloseable {
    */
   public Output<?>[] whileLoop(
       Output<?>[] inputs, WhileSubgraphBuilder cgBuilder, WhileSubgraphBuilder bgBuilder, String name) {
-    Output<?>[] ends = WhileLoop.add(this, members(Arrays.asList(inputs)), cgBuilder, bgBuilder, name);
-    loopEnds.addAll(List.of(ends));
-    return ends;
+    if (inputs.length == 0) {
+      throw new IllegalArgumentException("a loop needs at least one variable");
+    }
+    ForwardOp loop = LoopGradient.addLoop(this, members(Arrays.asList(inputs)), cgBuilder, bgBuilder, name);
+    loop.outputs().forEach(end -> loops.put(end.op(), loop));
+    return loop.outputs().toArray(Output<?>[]::new);
   }
 
   /**

@@ -31,6 +31,7 @@ import java.util.Collections;
 enum Native {
   TF_Version(PTR),
   TF_GetAllOpList(PTR),
+  TF_GetRegisteredKernelsForOp(PTR, PTR, PTR),
   TF_LoadLibrary(PTR, PTR, PTR),
   TF_GetOpList(BUFFER, PTR),
   TF_DeleteLibraryHandle(VOID, PTR),
@@ -68,7 +69,6 @@ enum Native {
   TF_DeleteImportGraphDefOptions(VOID, PTR),
   TF_GraphGetTensorNumDims(INT, PTR, OUTPUT, PTR),
   TF_GraphGetTensorShape(VOID, PTR, OUTPUT, PTR, INT, PTR),
-  TF_AddGradientsWithPrefix(VOID, PTR, PTR, PTR, INT, PTR, INT, PTR, PTR, PTR),
   TF_NewWhile(WHILE_PARAMS, PTR, PTR, INT, PTR),
   TF_FinishWhile(VOID, PTR, PTR, PTR),
   TF_AbortWhile(VOID, PTR),

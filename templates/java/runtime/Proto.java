@@ -1,6 +1,7 @@
 package org.tensorflow;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -123,6 +124,30 @@ final class Proto {
     List<Long> numbers(int field) {
       List<Long> found = new ArrayList<>();
       scan(field << 3 | VARINT, (number, start, position) -> found.add(number));
+      return found;
+    }
+
+    /** A repeated field of integers, packed or not. */
+    List<Long> integers(int field) {
+      List<Long> found = numbers(field);
+      for (Reader packed : messages(field)) {
+        for (ByteBuffer in = packed.bytes.duplicate(); in.hasRemaining(); ) {
+          found.add(varint(in));
+        }
+      }
+      return found;
+    }
+
+    /** A field of floats: single, repeated or packed. */
+    List<Float> reals(int field) {
+      List<Reader> runs = messages(field);
+      scan(field << 3 | FIXED32, (number, start, position) -> runs.add(slice(position, Float.BYTES)));
+      List<Float> found = new ArrayList<>();
+      for (Reader run : runs) {
+        for (ByteBuffer in = run.bytes.duplicate().order(ByteOrder.LITTLE_ENDIAN); in.remaining() >= Float.BYTES; ) {
+          found.add(in.getFloat());
+        }
+      }
       return found;
     }
 

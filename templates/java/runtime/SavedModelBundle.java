@@ -1,7 +1,9 @@
 package org.tensorflow;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -195,8 +197,10 @@ public final class SavedModelBundle implements AutoCloseable {
         .orElseGet(EagerSession::getDefault);
     try (Call call = new Call()) {
       Map<String, Tensor<?>> fed = new TreeMap<>();
+      List<Output<?>> given = new ArrayList<>();
       inputs.forEach((name, input) -> {
-        fed.put(name, input.asOutput().tensor());
+        given.add(input.asOutput());
+        fed.put(name, given.getLast().tensor());
         call.atEnd(fed.get(name)::close);
       });
       Map<String, Output<?>> outputs = new TreeMap<>();
@@ -204,6 +208,8 @@ public final class SavedModelBundle implements AutoCloseable {
         call.atEnd(result::close);
         outputs.put(name, eager.constant(result).output(0));
       });
+      // So that a gradient through it is refused, and not taken for zero.
+      GradientTape.record(new ForwardOp("SavedModelBundle.call", given, List.copyOf(outputs.values()), name -> null));
       return outputs;
     }
   }

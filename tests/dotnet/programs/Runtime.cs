@@ -204,12 +204,6 @@ Show("disposed function", () => graph.PartitionedCall([], [], Disposed(new Graph
 Show("foreign fetch", () => session.Run(new Graph().Constant(new Tensor(1))));
 Show("foreign gradient", () => graph.AddGradients([feed], [new Graph().Constant(new Tensor(1))]));
 Show("unconnected gradient", () => graph.AddGradients([graph.Neg(graph.Constant(new Tensor(1f)))], [graph.Constant(new Tensor(1f))]));
-Show("gradient of a squared variable", () =>
-{
-    Output variable = graph.VariableV2([], DataType.Float);
-    graph.AddGradients([graph.Square(graph.Identity(variable))], [variable]);
-    return graph.AddGradients([graph.Neg(graph.Square(variable))], [variable]);
-});
 Show("gradient of a loop", () => { Output x = graph.Placeholder(DataType.Float); return graph.AddGradients([graph.Exit(x)], [x]); });
 Show("no such output", () => graph.NoOp()[0]);
 Show("no such output name", () => graph.Neg(feed)["z"]);

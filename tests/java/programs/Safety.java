@@ -77,9 +77,7 @@ public class Safety {
     calls.put("wrong: foreign target", () -> session.runner().addTarget(foreign));
     calls.put("wrong: foreign control", () -> tf.withControlDependencies(foreign.op()).noOp());
     calls.put("wrong: foreign gradient", () -> graph.addGradients(x, new Output<?>[] {foreign}));
-    Output<Float> variable = tf.variable(Shape.scalar(), Float.class).asOutput();
-    calls.put("fatal gradient: variable", () -> tf.gradients(tf.neg(tf.square(variable)), List.of(variable)));
-    calls.put("fatal gradient: loop", () -> tf.gradients(tf.exit(x), List.of(x)));
+    calls.put("unsupported: gradient of a loop", () -> tf.gradients(tf.exit(x), List.of(x)));
     calls.put("wrong: foreign function", () -> graph.toFunction("f", List.of(x), List.of(foreign)));
     calls.put("wrong: name", () -> graph.opBuilder("NoOp", "a\0b"));
     calls.put("wrong: unknown name", () -> session.runner().fetch("nothing"));

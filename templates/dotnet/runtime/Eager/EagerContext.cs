@@ -19,7 +19,8 @@ internal sealed class EagerContext
         return context;
     });
 
-    readonly HashSet<string> functions = [];
+    /// <summary>The FunctionDefs that it has, by name.</summary>
+    readonly Dictionary<string, ProtoReader> functions = [];
 
     EagerContext()
     {
@@ -79,15 +80,21 @@ internal sealed class EagerContext
         EagerFunction renamed = function.ForEager();
         lock (functions)
         {
-            if (functions.Contains(renamed.Name)) return renamed.Name;
+            if (functions.ContainsKey(renamed.Name)) return renamed.Name;
             foreach (byte[] definition in renamed.Definitions)
             {
                 Native.TFE_ContextAddFunctionDef(Pointer, definition, (nuint)definition.Length, Status.Pointer);
                 Status.Check();
             }
-            functions.Add(renamed.Name);
+            foreach (ProtoReader added in renamed.Definitions.Select(definition => new ProtoReader(definition))) functions[added.Message(1).Text(1)] = added;
             return renamed.Name;
         }
+    }
+
+    /// <summary>The FunctionDef that ops call by this name, if there is one.</summary>
+    public ProtoReader? Definition(string name)
+    {
+        lock (functions) return functions.TryGetValue(name, out ProtoReader found) ? found : null;
     }
 
     static Handle NewThreadOperation(OpDefinition op)

@@ -77,6 +77,24 @@ public sealed partial class EagerOperation
         return (int)Math.Clamp(value.Number((int)AttrKind.Int) + value.Message(1).Numbers((int)AttrKind.Type).Count(), 0, int.MaxValue);
     }
 
+    /// <summary>An attr as <see cref="Operation.Attrs"/> gives it, whether it was set, inferred or left at its default.</summary>
+    object? ReadAttr(string name)
+    {
+        if (op.Attrs.GetValueOrDefault(name) is not { } declared) return null;
+        if (Position(name) is >= 0 and int given)
+            return attrs[given] switch
+            {
+                { Kind: AttrKind.Bool, IsList: false } flag => flag.Number != 0,
+                { Kind: AttrKind.Int, IsList: false } whole => whole.Number,
+                { Kind: AttrKind.Int } list => list.Value,
+                var other => AttrValue.Read(new(other.ToProto(EagerContext.Current.Enlist)), declared.Type),
+            };
+        if (Array.Exists(op.Inputs, input => input.NumberAttr == name)) return (long)Length(name);
+        if (!Array.Exists(op.Inputs, input => input.TypeAttr == name || input.TypeListAttr == name)) return declared.DefaultValue;
+        DataType[] types = [.. inputs.Where((_, at) => ArgumentAt(at).TypeAttr == name || ArgumentAt(at).TypeListAttr == name).Select(input => input.LastType)];
+        return declared.Type == "type" ? types[0] : types;
+    }
+
     /// <summary>If the op makes a dataset, the types of its elements; null if the op does not say.</summary>
     DataType[]? ElementTypes()
     {

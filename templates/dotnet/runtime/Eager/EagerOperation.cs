@@ -61,6 +61,7 @@ public sealed partial class EagerOperation : AttrSetters<EagerOperation>
         int[]? outputLengths = op.GivesLists ? OutputLengths() : null;
         Tensor[] outputs = op.Name == "Const" ? [Constant()] : op.HasState || hasWritable ? RunGuarded(outputLengths) : Run(inputs, outputLengths);
         if (outputs is [{ Type: DataType.Variant } dataset]) dataset.ElementTypes = ElementTypes();
+        if (GradientTape.AnyIsOpen) GradientTape.Record(op.Name, inputs, outputs, ReadAttr);
         return new EagerResults(outputs, outputLengths);
     }
 

@@ -10,6 +10,12 @@ public sealed partial class Tensor
 
     internal bool IsDisposed => disposed;
 
+    /// <summary>Its type, even once it is disposed.</summary>
+    internal DataType LastType => type;
+
+    /// <summary>The tensor that a gradient tape takes it for: itself, unless it is a <see cref="Twin"/>.</summary>
+    internal Tensor Origin { get => field ?? this; private set; }
+
     /// <summary>A slice, such as <c>x[0]</c>, <c>x[^1]</c> or <c>x[.., 1..3]</c>.</summary>
     /// <param name="subscripts">An index or a range for each of the leading dimensions.</param>
     public Tensor this[params Subscript[] subscripts] => Subscript.Slice(this, subscripts);
@@ -46,6 +52,23 @@ public sealed partial class Tensor
 
     /// <summary>Another tensor with the same memory.</summary>
     internal Tensor Alias() => new(type, null, NewEagerHandle(), null) { ElementTypes = ElementTypes };
+
+    /// <summary>Its present value, which nothing but its own disposal changes or frees.</summary>
+    internal Tensor Twin()
+    {
+        using Lease handle = LeaseEagerHandle();
+        Tensor twin = IsWritable ? Copy() : FromEagerHandle(Native.TFE_TensorHandleCopySharingTensor(handle.Pointer, Status.Pointer), Status.Pointer);
+        (twin.Origin, twin.Scope) = (Origin, null);
+        return twin;
+    }
+
+    /// <summary>Makes ops take this very tensor, where they would convert its values to another.</summary>
+    internal void Settle()
+    {
+        if (literal is null) return;
+        using Lease made = Lease();
+        literal = null;
+    }
 
     TensorMemory MakeEagerHandle()
     {

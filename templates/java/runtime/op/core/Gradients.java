@@ -4,11 +4,13 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.StreamSupport;
 import org.tensorflow.Operand;
 import org.tensorflow.Output;
 import org.tensorflow.op.Op;
 import org.tensorflow.op.Operands;
 import org.tensorflow.op.Scope;
+import org.tensorflow.train.Variable;
 
 /** The partial derivatives of the sum of some tensors {@code y}, with respect to each of the tensors {@code x}. */
 public final class Gradients implements Op, Iterable<Operand<?>> {
@@ -53,8 +55,8 @@ public final class Gradients implements Op, Iterable<Operand<?>> {
         dx = Operands.asOutputs(given.dx);
       }
     }
-    Output<?>[] dy =
-        scope.graph().addGradients(scope.makeOpName("Gradients"), Operands.asOutputs(y), Operands.asOutputs(x), dx);
+    Output<?>[] xs = StreamSupport.stream(x.spliterator(), false).map(Variable::sourceOf).toArray(Output<?>[]::new);
+    Output<?>[] dy = scope.graph().addGradients(scope.makeOpName("Gradients"), Operands.asOutputs(y), xs, dx);
     return new Gradients(Collections.unmodifiableList(Arrays.asList(dy)));
   }
 

@@ -1,0 +1,1 @@
+"""Comparing gradients with central differences: Python's own, and those of each binding."""

@@ -1,0 +1,1 @@
+"""Trying the gradient rules with no compiler: Python interprets them."""
