@@ -13,9 +13,11 @@ import pytest
 
 from opdoc.cases import callable_ops
 from opdoc.cases.derived import Refusal, call_text, derived_cases, guess_named, search
+from opdoc.cases.derived.handles import encoder_of
 from opdoc.cases.derived.search import MAX_LOSSES
 from opdoc.conformance import offline
 from opdoc.conformance.guesses.reach import sign_of_network, why_not_run
+from opdoc.model import Arg, DType, Op
 from opdoc.registry import Registry, Source, installed_registry, load_registry
 from opdoc.registry.installed import installed_tensorflow
 from opdoc.registry.protos import message_class
@@ -158,6 +160,11 @@ def test_a_decoder_is_given_what_the_encoder_makes_or_else_a_sample():
         program = case.build(ops).program
         assert start in call_text(case)
     assert program.inputs[0].value.elements[0].startswith(b"\x89PNG")
+
+
+def test_an_encoder_that_takes_the_decoders_handle_does_not_supply_it():
+    text, tree = Arg("text", DType.string), Arg("tree", DType.variant)
+    assert encoder_of(Op("DecodeTree", (text,), (tree,)), [Op("EncodeTree", (tree,), (text,))]) is None
 
 
 def test_the_search_follows_a_complaint_and_its_name_gives_the_same_case_again():

@@ -27,15 +27,16 @@ def any_makers(dtype: DType, siblings: Iterable[Op]) -> list[Op]:
     return [
         op
         for op in siblings
-        if any(output.dtype is dtype and not output.is_list for output in op.outputs)
-        and not any(given.dtype and given.dtype.is_handle for given in op.inputs)
+        if any(output.dtype is dtype and not output.is_list for output in op.outputs) and not _takes_handle(op)
     ]
 
 
 def encoder_of(op: Op, siblings: Iterable[Op]) -> Op | None:
     """`EncodeX` for `DecodeX`."""
+    if "decode" not in op_words(op.name):
+        return None
     wanted = sorted("encode" if word == "decode" else word for word in op_words(op.name))
-    encoders = (other for other in siblings if other.name != op.name and sorted(op_words(other.name)) == wanted)
+    encoders = (other for other in siblings if sorted(op_words(other.name)) == wanted and not _takes_handle(other))
     return next((other for other in encoders if [out.dtype for out in other.outputs] == [DType.string]), None)
 
 
@@ -48,6 +49,13 @@ def type_links(op: Op, maker: Op) -> Mapping[str, str]:
         if alike:
             links[name] = alike[0]
     return links
+
+
+def _takes_handle(op: Op) -> bool:
+    """Such an op supplies nothing, so that no chain of suppliers leads back to its start."""
+    attrs = [op.attrs_by_name[name] for arg in op.inputs if (name := arg.type_attr or arg.type_list_attr)]
+    dtypes = [*(arg.dtype for arg in op.inputs), *(each for attr in attrs for each in (attr.default, *attr.allowed))]
+    return any(isinstance(dtype, DType) and dtype.is_handle for dtype in dtypes)
 
 
 def _subjects(op: Op) -> dict[str, set[str]]:

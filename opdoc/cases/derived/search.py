@@ -11,7 +11,7 @@ import numpy as np
 from opdoc.cases.derived.cases import choices_of, with_picks
 from opdoc.cases.derived.guess import Choice, Key
 from opdoc.cases.derived.words import words
-from opdoc.cases.kit import Case, NotApplicable
+from opdoc.cases.kit import Case
 from opdoc.model import DType, Op
 
 MAX_TRIES = 150
@@ -95,7 +95,7 @@ class _Search:
 
     def _build(self, candidate: Case) -> Case:
         """That fills in its choices."""
-        with contextlib.suppress(NotApplicable):
+        with contextlib.suppress(Exception):  # `attempt` will meet it, and say so.
             candidate.build(self.ops)
         return candidate
 

@@ -8,9 +8,10 @@ from pathlib import Path
 from opdoc.conformance import offline
 from opdoc.registry import Registry
 
-# Functions that open a connection, or that could reach code which does.
+# Functions that open a connection, or that could reach code which does. A linker may store a name as the end of
+# a longer one.
 _NETWORK = re.compile(
-    rb"\0_?(socket|connect|connectx|getaddrinfo|gethostbyname|dlopen|popen|system|exec[lv]p?e?|posix_spawnp?)[\0@]"
+    rb"(socket|connectx?|getaddrinfo|gethostbyname|dlopen|popen|\0_?system|exec[lv]p?e?|posix_spawnp?)[\0@]"
     rb"|LoadLibrary|CreateProcess|grpc|curl_|HttpRequest"
 )
 _LINKED = re.compile(rb"(?i)[\0/]([\w+.-]+\.(?:so[.\d]*|dylib|dll|pyd|framework))(?=[\0/])")

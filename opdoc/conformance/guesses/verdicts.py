@@ -16,8 +16,10 @@ _WRONG_IN_ANY_CALL = ("does not compile", "the NodeDef differs")
 
 
 def tempered(row: Result, run: CaseRun, reply: Reply | NoReply, kernels: Kernels) -> Result:
-    if not run.case.is_guess or isinstance(run.built, NoReply):
+    if not run.case.is_guess:
         return row
+    if isinstance(run.built, NoReply):
+        return replace(row, status="skipped")
     row = replace(row, guess=call_text(run.case))
     was_refused = isinstance(reply, Reply) and reply.error
     if row.language != "python" and (was_refused or row.reason.startswith(_WRONG_IN_ANY_CALL)):
