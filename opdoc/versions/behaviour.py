@@ -1,11 +1,10 @@
 """Faults of a node that fits its OpDef, which TensorFlow finds only when it runs the node."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 from opdoc.registry.protos import Message
 from opdoc.text.facts import code
-from opdoc.versions.reach import functions_in
+from opdoc.versions.nodes import functions_in
 from opdoc.versions.rules import Effect, Problem, dtype_name, dtype_numbers
 from opdoc.versions.uses import Use
 
@@ -19,12 +18,6 @@ _CALLERS: dict[str, dict[str, tuple[str, str]]] = {
     "Case": {"branches": _CALL},
     "While": {"cond": ("T", ""), "body": ("T", "T")},
 }
-# As TensorFlow's DeviceNameUtils::ParseFullName reads it.
-_DEVICE = re.compile(
-    r"/|(/job:(\*|[A-Za-z]\w*)|/(replica|task|cpu|CPU|gpu|GPU):(\*|\d+)|/device:(\*|[A-Za-z]\w*)(:(\*|\d+))?)*",
-    re.ASCII,
-)
-_LOCAL_CPU = re.compile(r"(/job:localhost|/replica:0|/task:0|/(device:)?cpu(:[0*])?|/)*", re.IGNORECASE)
 
 
 def running_problems(op: str, use: Use, functions: Mapping[str, Message]) -> Iterator[Problem]:
@@ -35,11 +28,6 @@ def running_problems(op: str, use: Use, functions: Mapping[str, Message]) -> Ite
         yield Problem("python-callback", Effect.FAILS, op, f"{text} `tf.py_function` and `from_generator` do")
     if op == "Const" and is_reached and (use.has_damaged_value or _holds_another_dtype(use.attrs)):
         yield Problem("damaged-constant", Effect.FAILS, op, "its value does not fit its dtype and shape")
-    if not _DEVICE.fullmatch(use.device):
-        yield Problem("device", Effect.FAILS, op, f"{code(use.device[:80])} is not the name of a device")
-    elif is_reached and not _LOCAL_CPU.fullmatch(use.device):
-        text = f"it asks for {code(use.device[:80])}, and needs soft placement where that is absent"
-        yield Problem("device", Effect.NOTE, op, text)
     typed = _CALLERS.get(op.removeprefix("Stateless").removeprefix("Stateful"), {})
     for attr, value in use.attrs.items():
         for name in filter(None, functions_in(value)):

@@ -13,6 +13,7 @@ from opdoc.versions import history, stablehlo
 from opdoc.versions.behaviour import CALLBACKS, running_problems
 from opdoc.versions.devices import kernel_problems
 from opdoc.versions.models import Model
+from opdoc.versions.placement import placement_problems
 from opdoc.versions.rules import Effect, Problem, node_problems, op_problems, read_op_if_possible
 from opdoc.versions.structure import Structure
 from opdoc.versions.targets import Target, release_kernels
@@ -81,7 +82,7 @@ class Checker:
 
         def matters(problem: Problem) -> bool:
             is_for_another_device = (problem.kind, problem.effect) == ("no-kernel", Effect.UNJUDGED)
-            is_left_aside = like.device and (is_for_another_device or problem.kind == "xla-platform")
+            is_left_aside = like.device and (is_for_another_device or problem.kind in ("xla-platform", "placement"))
             return problem.effect is not Effect.NOTE and not is_left_aside
 
         targets = {
@@ -128,9 +129,10 @@ class Checker:
             yield Problem("unreadable-op", Effect.UNJUDGED, name, "opdoc cannot read its definition there"), uses
             return
         # Most ops are the same in most releases, and a model may use one in thousands of ways.
-        key = id(graph), op_def.SerializeToString(), target.registry.dtypes
+        is_for_cpu = not DEVICES[target.device or BASELINE.name].compiles
+        key = id(graph), op_def.SerializeToString(), target.registry.dtypes, is_for_cpu
         if key not in self._known:
-            self._known[key] = list(_node_problems(graph, op, uses, target.registry))
+            self._known[key] = list(_node_problems(graph, op, uses, target.registry, is_for_cpu))
         yield from self._known[key]
         if kernels and name not in CALLBACKS:
             yield from kernel_problems(op, uses, kernels, target.device, release_kernels(releases()[-1]))
@@ -147,12 +149,14 @@ def _worst_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda item: (order.index(item.problem.effect), item.problem.op))
 
 
-def _node_problems(graph: Graph, op: Op, uses: Sequence[Use], registry: Registry) -> Problems:
+def _node_problems(graph: Graph, op: Op, uses: Sequence[Use], registry: Registry, is_for_cpu: bool) -> Problems:
     written = _op_as_the_writer_knew_it(graph, op.name)
     yield from ((problem, uses) for problem in op_problems(op, written, graph.versions.producer))
     for use in uses:
         yield from ((problem, [use]) for problem in node_problems(use, op, written, registry.dtypes))
         yield from ((problem, [use]) for problem in running_problems(op.name, use, graph.reaches.functions))
+        placed = placement_problems(op.name, use, is_for_cpu=is_for_cpu, places_softly=graph.has_objects)
+        yield from ((problem, [use]) for problem in placed)
 
 
 def _version_problems(versions: Message, consumer: int | None) -> Iterable[Problem]:

@@ -9,7 +9,8 @@ from copy import deepcopy
 
 from opdoc.registry.protos import Message, message_class
 from opdoc.registry.values import REF_OFFSET
-from opdoc.versions.reach import node_of, signatures, start_nodes, tensors_in
+from opdoc.versions.nodes import node_of
+from opdoc.versions.reach import signatures, start_nodes, tensors_in
 
 STAND_IN = "OpdocStandInFor"
 

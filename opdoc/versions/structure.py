@@ -59,6 +59,8 @@ class Structure:
             for what, message in (culprits or {"the graph": refusals.get((index, None), "")}).items():
                 if message:
                     yield Problem("structure", Effect.FAILS, "", f"TensorFlow refuses {what}: {_plain(message)}")
+        if self._model.folder and not any("serve" in meta.meta_info_def.tags for meta in self._model.metas):
+            yield Problem("signature", Effect.NOTE, "", "it lacks the tag `serve`, which TensorFlow Serving asks for")
         for meta, graph in zip(self._model.metas, graphs, strict=True):
             yield from _template_problems(graph)
             yield from saved_files.file_problems(self._model.folder, meta, graph.reaches, checkpoint)

@@ -37,6 +37,7 @@ class Graph:
     op_defs: dict[str, Message]  # The ops as the writer knew them, which only a SavedModel records.
     written_by: str  # A TensorFlow version, or empty.
     reaches: Reaches
+    has_objects: bool  # It is a SavedModel of the second generation.
 
     @property
     def nodes(self) -> int:
@@ -86,7 +87,10 @@ def _graph_of(model: Model, meta: Message) -> Graph:
         add(function.node_def, function.signature.name)
     info = None if meta is None else meta.meta_info_def
     op_defs = {} if info is None else {op.name: op for op in info.stripped_op_list.op}
-    return Graph(uses, graph.versions, op_defs, "" if info is None else info.tensorflow_version[:40], reaches)
+    written_by = "" if info is None else info.tensorflow_version[:40]
+    return Graph(
+        uses, graph.versions, op_defs, written_by, reaches, meta is not None and bool(meta.object_graph_def.nodes)
+    )
 
 
 def _empty(value: Message) -> bool:

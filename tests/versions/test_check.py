@@ -89,7 +89,7 @@ PROBLEMS = {
     ),
     "called": (call("f") + library(function("f", node("Mine"))), "2.22", "fails Mine: unknown op"),
     "garbled device": ('node { name: "n" op: "NoOp" device: "/a b" }', "2.22", "fails NoOp: `/a b` is not the name"),
-    "other device": ('node { name: "n" op: "NoOp" device: "/gpu:0" }', "2.22", "note NoOp: .*soft placement"),
+    "other device": ('node { name: "n" op: "NoOp" device: "/gpu:0" }', "2.22", "unjudged NoOp: .*soft placement"),
     "never known": (node("Abs", 1, T=FLOAT, mine="i: 1"), "2.22", "changes Abs: .*no default that opdoc knows"),
     "missing attr": (node("Abs", 1), "2.22", "fails Abs: `T` is required there"),
     "attr type": (node("MatMul", 2, T=FLOAT, transpose_a="i: 1"), "2.22", "fails .*must be of type `bool`"),
@@ -132,20 +132,42 @@ def test_what_a_compiled_function_needs_must_have_an_xla_kernel(problems, marked
     needs = 'control_ret { key: "n" value: "n" }'
     model = call("outer", **{"_XlaMustCompile": "b: true"} if marked == "call" else {})
     outer = function("outer", call("inner"), needs + mark * (marked == "function"))
-    model += library(outer, function("inner", node("StringLower", 1), needs * is_needed))
+    body = node("Placeholder", 0, "x", dtype=FLOAT) + node("StringLower", 1)
+    model += library(outer, function("inner", body, needs * is_needed))
     lacking = "fails StringLower: no XLA kernel, and it is in a function with `jit_compile=True`"
-    assert problems(model, "2.22") == [lacking] * bool(marked and is_needed)
+    found = [problem for problem in problems(model, "2.22") if "Placeholder" not in problem]
+    assert found == [lacking] * bool(marked and is_needed)
 
 
-def test_what_needs_only_constants_is_not_compiled_unless_python_can_call_the_function(problems):
-    body = node("Const", 0, "x", dtype="type: DT_STRING", value="tensor { dtype: DT_STRING }") + node(
-        "StringLower", ["x:output:0"]
-    )
-    marks = 'control_ret { key: "n" value: "n" } attr { key: "_XlaMustCompile" value { b: true } }'
-    graph = call("f") + library(function("f", body, marks))
-    assert problems(graph, "2.22") == []
-    saved = 'object_graph_def { concrete_functions { key: "f" } }'
-    assert "fails StringLower: no XLA" in str(problems(f"meta_graphs {{ graph_def {{ {graph} }} {saved} }}", "2.22"))
+STRING = "type: DT_STRING"
+WORD = node("Const", 0, "word", dtype=STRING, value="tensor { dtype: DT_STRING }")
+SOURCES = {
+    "constant": WORD + node("Identity", ["word"], "x", T=STRING),
+    "default": WORD + node("PlaceholderWithDefault", ["word"], "x", dtype=STRING, shape="shape {}"),
+    "placeholder": node("Placeholder", 0, "x", dtype=STRING),
+}
+COMPILED = 'control_ret { key: "n" value: "n" } attr { key: "_XlaMustCompile" value { b: true } }'
+
+
+@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("form", ["graph", "signature", "saved function"])
+def test_a_call_with_only_constant_arguments_is_not_compiled(problems, source, form):
+    lists = {"Tin": f"list {{ {STRING} }}", "Tout": "list {}"}
+    model = SOURCES[source] + node("PartitionedCall", 1, f='func { name: "f" }', **lists)
+    model += library(function("f", node("StringLower", 1), COMPILED, takes="DT_STRING"))
+    if form != "graph":
+        around = 'signature_def { key: "run" value { outputs { key: "out" value { name: "n:0" } } } }'
+        around += 'object_graph_def { concrete_functions { key: "f" } }' * (form == "saved function")
+        model = f"meta_graphs {{ graph_def {{ {model} }} {around} }}"
+    is_folded = (source, form) in {("constant", "graph"), ("constant", "signature"), ("default", "signature")}
+    assert [found[:24] for found in problems(model, "2.22")] == ["fails StringLower: no XL"] * (not is_folded)
+
+
+def test_channels_first_is_not_judged_for_the_cpu_alone(problems):
+    attrs = {"ksize": "list { i: [1, 1, 1, 1] }", "strides": "list { i: [1, 1, 1, 1] }", "padding": 's: "VALID"'}
+    model = node("MaxPool", 1, data_format='s: "NCHW"', **attrs)
+    assert problems(model, "2.22")[0].startswith("unjudged MaxPool: TensorFlow's own CPU kernel refuses channels first")
+    assert problems(model, "2.22", "xla") == problems(model.replace("NCHW", "NHWC"), "2.22") == []
 
 
 CUSTOM_CALLS = {

@@ -32,8 +32,8 @@ def old_python():
 
 
 SAMPLE = """keras_dense* keras_lstm frozen_cnn.pb vocabulary first_generation loop.pb jit.pb jit_strings jit_assert.pb
-jit_strings_of_input.pb jit_signature_constant_strings
-stablehlo_1_12_*.pb
+jit_strings_of_input.pb jit_signature_constant_strings jit_input_and_*_strings.pb jit_strings_of_default
+stablehlo_1_12_*.pb pinned_to_absent_device* channels_first.pb
 numpy_function stablehlo_0_19 stablehlo_call_10.pb bad_gather gradient.pb top_k_int64.pb removed_op_in_old_graph.pb"""
 
 

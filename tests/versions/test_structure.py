@@ -41,6 +41,13 @@ def test_a_graph_that_tensorflow_refuses_runs_on_no_release(check):
     assert (found.outcome, found.runs_on) == ("fails", [])
 
 
+def test_a_python_type_that_must_be_registered_is_not_judged(check):
+    spec = 'type_spec_value { type_spec_class: REGISTERED_TYPE_SPEC type_spec_class_name: "my.Box" }'
+    saved = f'concrete_functions {{ key: "f" value {{ output_signature {{ list_value {{ values {{ {spec} }} }} }} }} }}'
+    found = check(f"graph_def {{ {X} {library(function('f'))} }} object_graph_def {{ {saved} }}")
+    assert (found.outcome, "`my.Box`, a Python type" in texts(found)[0]) == ("unjudged", True)
+
+
 BODIES = {
     "dangling": (node("Abs", 1, T=FLOAT), "it has no tensor 'x'"),
     "output_name": (X + node("Abs", ["x:other:0"], T=FLOAT), "it has no tensor 'x:other:0'"),

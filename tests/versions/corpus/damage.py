@@ -151,6 +151,33 @@ def dangling_signature(copy):
     outputs[min(outputs)].name = "absent:0"
 
 
+def unfed_input(copy):
+    copy.meta.signature_def["serving_default"].inputs.clear()
+
+
+def _objects(copy):
+    return copy.meta.object_graph_def
+
+
+def dangling_object(copy):
+    _objects(copy).nodes[0].children[0].node_id = 9999
+
+
+def variable_of_another_type(copy):
+    copy.random.choice([one for one in _objects(copy).nodes if one.HasField("variable")]).variable.dtype = INT32
+
+
+def uncaptured_variables(copy):
+    functions = [one for one in _objects(copy).concrete_functions.values() if one.bound_inputs]
+    for function in (functions[0], *functions):
+        function.ClearField("bound_inputs")
+
+
+def garbled_debug_info(copy):
+    (copy.path / "debug").mkdir()
+    (copy.path / "debug/saved_model_debug_info.pb").write_bytes(b"\xff" * 9)
+
+
 def no_variables(copy):
     shutil.rmtree(copy.path / "variables")
 
@@ -197,7 +224,8 @@ _OF_GRAPHS = (
     *(extra_parameter, uncalled_unknown_op, shuffled_nodes, private_attr),
 )
 _OF_FOLDERS = (dangling_signature, no_variables, no_shard, short_file, flipped_bit, other_variables, no_asset)
-_OF_FOLDERS += (no_fingerprint, garbled_fingerprint)
+_OF_FOLDERS += (no_fingerprint, garbled_fingerprint, garbled_debug_info, unfed_input, dangling_object)
+_OF_FOLDERS += (variable_of_another_type, uncaptured_variables)
 
 
 def write_damaged(folder, seed, copies):

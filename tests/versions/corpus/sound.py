@@ -58,12 +58,34 @@ def determinant():
 
 
 def unforeseeable():
-    """The optimiser works out a whole call whose arguments are constants, and then nothing is compiled."""
+    """An input that is no constant, so that a call which takes it is really compiled."""
     return tf.floor(tf.random.uniform([2, 2])) + tf.constant([[1.0, 2], [3, 4]])
 
 
 def spelled_length(x):
     return tf.strings.length(tf.strings.as_string(x))
+
+
+def square():
+    return tf.constant([[1.0, 2], [3, 4]])
+
+
+def plus_length(of):
+    return lambda x: x + tf.cast(spelled_length(of()), tf.float32)
+
+
+def pinned(device):
+    with tf.device(device):
+        return unforeseeable()
+
+
+def image(*shape):
+    return tf.floor(tf.random.uniform(shape)) + 1
+
+
+def large_constant_result():
+    spread = compiled(lambda x: tf.fill([3000, 3000], tf.cast(spelled_length(x)[0, 0], tf.float32)))
+    return tf.reduce_sum(image(1) + spread(square()))
 
 
 def write_compiled_signature(body, path):
@@ -153,6 +175,15 @@ SMALL = {
     "jit_strings_of_input": lambda: compiled(spelled_length)(unforeseeable()),
     "jit_determinant_of_input": lambda: compiled(tf.linalg.det)(unforeseeable()),
     "jit_int8_sum_of_input": lambda: compiled(tf.cumsum)(tf.cast(unforeseeable(), tf.int8)),
+    "jit_strings_of_constant": lambda: compiled(spelled_length)(square()),
+    "jit_determinant_of_constant": lambda: compiled(tf.linalg.det)(square()),
+    "jit_int8_sum_of_constant": lambda: compiled(tf.cumsum)(tf.cast(square(), tf.int8)),
+    "jit_input_and_constant_strings": lambda: compiled(plus_length(square))(unforeseeable()),
+    "jit_input_and_default_strings": lambda: compiled(plus_length(matmul))(unforeseeable()),
+    "jit_large_constant_result": large_constant_result,
+    "pinned_to_absent_device": lambda: pinned("/CPU:1"),
+    "pinned_to_worker": lambda: pinned("/job:worker/task:1"),
+    "channels_first": lambda: tf.nn.depth_to_space(image(1, 4, 2, 2), 2, data_format="NCHW"),
     "jit_xla_only_op": lambda: compiled(lambda: gen_xla_ops.xla_sort(input=variable([2, 1])))(),
     "stablehlo_0_9": lambda: stablehlo("0.9.0", 5),
     "stablehlo_0_19": lambda: stablehlo("0.19.0"),
@@ -296,6 +327,14 @@ WRITERS = {
     ),
     "jit_signature_constant_strings": functools.partial(write_compiled_signature, lambda x: lower_case()),
     "jit_strings_of_constants.pb": functools.partial(write_graph, lambda: compiled(spelled_length)(matmul())),
+    "jit_strings_of_fed_default.pb": functools.partial(
+        write_graph, lambda: compiled(spelled_length)(v1.placeholder_with_default(square(), [2, 2], "x"))
+    ),
+    # No signature feeds these defaults, so they are constants.
+    "jit_strings_of_default": functools.partial(write_module, lambda: compiled(spelled_length)(matmul())),
+    "jit_determinant_of_default": functools.partial(write_module, lambda: compiled(tf.linalg.det)(matmul())),
+    "jit_int8_sum_of_default": functools.partial(write_module, lambda: compiled(tf.cumsum)(variable([1, 2], tf.int8))),
+    "jit_signature_folded_strings": functools.partial(write_compiled_signature, plus_length(square)),
     "training": write_training,
     "vocabulary": write_vocabulary,
     "first_generation": write_first_generation_model,
