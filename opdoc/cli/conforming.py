@@ -79,7 +79,8 @@ def conform(
 
 
 def _rerun(row: Result, context: Context, settings: Settings, selection: Selection) -> Iterator[str]:
-    yield from ("opdoc", "conform", row.op, "--case", row.case, "--device", row.device, "--lang", row.language)
+    yield from ("opdoc", "conform", row.op, *["--case", row.case] * bool(row.case))
+    yield from ("--device", row.device, "--lang", row.language)
     if row.inputs or row.gradient:
         yield from ("--gradients" if row.gradient else "--thorough", "--seed", str(selection.seed))
     paths = {

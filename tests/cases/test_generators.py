@@ -8,6 +8,7 @@ import pytest
 
 from opdoc.cases.generated.expectation import Expectation
 from opdoc.cases.generated.generators import VALID_CLASSES, Generator, subjects
+from opdoc.cases.generated.programs import call_of
 from opdoc.cases.kit import Accuracy, CaseError, Dims, OneOf, Spec, Tensor, array, axis, wide
 from opdoc.model import DType
 from opdoc.registry import installed_registry
@@ -39,6 +40,20 @@ def test_special_values_meet_each_other_on_both_sides():
     assert pairs >= set(itertools.product(["nan", "inf", "-inf", "0.0", "-0.0", "1e-45", "0.5"], repeat=2))
 
 
+def test_a_binary_op_meets_the_constants_that_compilers_rewrite():
+    constants = [sample for sample in samples(ADD, "special") if sample.recipe.constant]
+    assert {0, 1, 0.5} <= {sample.arguments["y"].item() for sample in constants}
+    assert all(len(call_of(sample, installed_registry()).feeds) == 1 for sample in constants)
+
+
+def test_a_search_meets_numbers_that_only_their_last_bits_tell_apart():
+    search = Spec("ArgMax", {"input": Tensor("n"), "dimension": 0}, np.argmax, accuracy=Accuracy("exact"))
+    whole = [sample.arguments["input"] for sample in samples(search, "extremes", "int64")]
+    assert any(len(set(x)) > 1 and len(set(x.astype(float))) == 1 for x in whole)
+    ends = {-math.inf, float(np.finfo(np.float32).min)}
+    assert any(set(sample.arguments["input"].tolist()) == ends for sample in samples(search, "extremes"))
+
+
 def test_extremes_hold_the_ends_of_an_integer_type():
     assert {-128, 127} <= {
         int(value) for each in samples(ADD, "extremes", "int8") for value in each.arguments["y"].flat
@@ -64,11 +79,9 @@ def test_a_half_type_gets_a_sum_that_is_too_long_for_it():
 
 
 def test_the_seed_changes_ordinary_values_and_nothing_else():
-    first, again, other = (
-        [each.arguments["x"] for each in samples(CUMSUM, "special", seed=seed)] for seed in (1, 1, 2)
-    )
+    first, again, other = ([each.arguments["x"] for each in samples(CUMSUM, "attrs", seed=seed)] for seed in (1, 1, 2))
     assert all(np.array_equal(one, two, equal_nan=True) for one, two in zip(first, again, strict=True))
-    assert all(np.array_equal(np.isnan(one), np.isnan(two)) for one, two in zip(first, other, strict=True))
+    assert [x.shape for x in first] == [x.shape for x in other]
     assert not np.array_equal(first[-1], other[-1])
 
 

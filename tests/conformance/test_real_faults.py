@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from opdoc.conformance.fault_examples import shipped_examples
 from opdoc.conformance.faults import KnownFaults
 from opdoc.conformance.results import CLASSES, read_results
 from opdoc.languages.dotnet.sdk import find_sdk
@@ -57,6 +58,19 @@ def test_a_dataset_is_read_through_an_iterator(rows):
 def test_a_faults_script_shows_it_in_plain_tensorflow(rows):
     (row,) = (row for row in rows if (row.op, row.case, row.device) == ("Erf", "special-float64", "cpu"))
     assert "nan" in run(sys.executable, "-I", "-c", script_in(row.reason)).stdout
+
+
+def test_the_shipped_examples_are_of_listed_faults():
+    shown = {example.why for row in shipped_examples() for example in row.examples}
+    assert len(shown) > 250
+    assert shown <= {fault.why for fault in KnownFaults("").all}
+
+
+@pytest.mark.parametrize(("op", "shown"), [("XlaSvd", "nan"), ("ArgMax", "tf.Tensor(0,")])
+def test_a_shipped_script_runs(op, shown):
+    examples = (example for row in shipped_examples() if row.op == op for example in row.examples)
+    script = next(example.script for example in examples if example.kind == "wrong value")
+    assert shown in run(sys.executable, "-I", "-c", script).stdout
 
 
 def test_another_seed_on_the_tpu_compiler(tmp_path):

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from opdoc.conformance.results import Result, Results, read_results, write_results
+from opdoc.conformance.results import Example, Result, Results, read_results, write_results
 from opdoc.errors import OpdocError
 from tests.support import DATA
 
@@ -41,6 +41,8 @@ def test_a_file_that_release_0_1_wrote_opens_whole(tmp_path):
 def test_a_generated_row_and_its_seed_are_kept(tmp_path):
     row = Result("Erf", "special-float64", "cpu", "python", "known-fault", "", "Why.\nInput", {"T": "float64"})
     row = replace(row, inputs="special", samples=12, kind="wrong value", faults=("Why.",))
+    example = Example("Why.", "wrong value", "output 0 differs", {"x": "[inf]"}, "[1.]", "[nan]", "import tensorflow")
+    row = replace(row, examples=(example,))
     write_results(Results("2.22.1", [row], seed=7), tmp_path / "out.json")
     assert read_results(tmp_path / "out.json") == Results("2.22.1", [row], seed=7)
 
@@ -56,6 +58,7 @@ def test_a_generated_row_and_its_seed_are_kept(tmp_path):
         (json.dumps({"format": 1, "results": [ROW, ROW | {"status": "fine"}]}), "result 2 has the unknown status"),
         (json.dumps({"format": 1, "results": [ROW | {"evidence": ""}]}), "unknown evidence"),
         (json.dumps({"format": 1, "results": [ROW | {"dtypes": {"T": 1}}]}), "wrong type for 'dtypes'"),
+        (json.dumps({"format": 1, "results": [ROW | {"examples": [{"why": 1}]}]}), "wrong type for 'examples'"),
         (json.dumps({"format": 1, "results": [{"op": "Abs"}]}), "lacks 'case'"),
     ],
     ids=lambda value: value[:20],

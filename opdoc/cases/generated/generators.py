@@ -190,7 +190,7 @@ class Generator:
         is_main = subject is self._main
         vectors = [] if self._is_slow and self._is_copy and not is_main else self._vectors
         vector = next(_drawn(subject, (replace(recipe, inputs=inputs) for recipe in vectors)), None)
-        others = [sample.recipe for sample in self._plain[:1]] + self._attrs[: 4 if is_main else 0]
+        others = [self._plain[0].recipe, *self._attrs[: 4 * is_main]] if is_main or not vector else []
         bases = [*filter(None, [vector]), *_drawn(subject, (replace(recipe, inputs=inputs) for recipe in others))]
         for position, base in enumerate(bases[: 1 if self._is_copy else None]):
             seen = {_fingerprint(base)}

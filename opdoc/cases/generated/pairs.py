@@ -50,7 +50,7 @@ def against_constants(base: Sample) -> Iterator[Recipe]:
     """A compiler rewrites an op that has one of these for an operand: a power of a half becomes a root."""
     dtype = base.subject.dtype
     for key, tables in list(_beside_a_scalar(base))[-1:]:
-        constants = array([0, 1, -1, 2, 0.5, 3, np.inf], dtype)
+        constants = array([0, 1, -1, 0.5, 3], dtype)
         for constant in constants[values.permitted(constants, base.tensors[key][0], dtype)]:
             yield replace(with_tensors(base, tables | {key: np.asarray(constant)}), constant=key)
 
@@ -82,9 +82,7 @@ def _columns(base: Sample, is_short: bool) -> dict[str, Array]:
     if base.recipe.inputs == "extremes" and len(keys) == 1:
         tensor, drawn = base.tensors[keys[0]]
         blocks.append({keys[0]: values.every_magnitude(tensor, as_dtype(drawn.dtype))})
-    # The same for every seed: an extreme value makes the result hang on the last bit of its partner.
-    steady = Sample(replace(base.subject, seed=0), base.recipe).tensors
     return {
-        key: np.concatenate([block.get(key, np.resize(steady[key][1], _length(block))) for block in blocks])
+        key: np.concatenate([block.get(key, np.resize(base.tensors[key][1], _length(block))) for block in blocks])
         for key in keys
     }

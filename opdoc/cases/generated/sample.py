@@ -283,9 +283,11 @@ class Sample:
         return drawn
 
     def _ordinary(self, key: str, tensor: Tensor, shape: tuple[int, ...], dtype: DType) -> Array:
-        wanted, latest = (self._number(key), self.subject.seed, shape, dtype, repr(tensor)), self.subject.latest
+        # Beside a special or an extreme value, a result can hang on the last bit of an ordinary one.
+        seed = 0 if self.recipe.inputs in ("special", "extremes") else self.subject.seed
+        wanted, latest = (self._number(key), seed, shape, dtype, repr(tensor)), self.subject.latest
         if key not in latest or latest[key][0] != wanted:
-            latest[key] = wanted, values.ordinary(self._generator(key, self.subject.seed), tensor, shape, dtype)
+            latest[key] = wanted, values.ordinary(self._generator(key, seed), tensor, shape, dtype)
         return latest[key][1]
 
     def _indices(self, indices: Indices, key: str) -> Array:

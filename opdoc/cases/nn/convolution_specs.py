@@ -74,7 +74,8 @@ for name, backward, layer in (
     ("DepthwiseConv2dNative", "DepthwiseConv2dNativeBackprop{}", DEPTHWISE),
 ):
     to_input, to_filter = backward.format("Input"), backward.format("Filter")
-    spec({name: _forward, to_input: _to_input, to_filter: _to_filter}, domain=layer, accuracy="terms")
+    spec({name: _forward, to_input: _to_input}, domain=layer, accuracy="terms")
+    spec({to_filter: _to_filter}, domain=layer, accuracy=Accuracy("terms", factor=4))  # It adds along several axes.
 
 spec(
     "Conv",

@@ -56,7 +56,8 @@ class Finding:
         if self.symptom == "value" and mismatch and mismatch.wrong is not None:
             expected, actual = mismatch.expected[mismatch.wrong], mismatch.actual[mismatch.wrong]
             with np.errstate(all="ignore"):
-                if is_inexact(as_dtype(actual.dtype)) and np.allclose(wide(actual), expected, rtol=0.1, atol=0):
+                is_near = is_inexact(as_dtype(actual.dtype)) and np.allclose(wide(actual), expected, rtol=0.1, atol=0)
+                if is_near and np.any(expected):  # Two zeros differ only in their signs.
                     return "lost precision"
         return _KINDS[self.symptom][0]
 

@@ -66,8 +66,9 @@ class ThoroughRunner:
         return self._threads.map(lambda plan: self._run_op(plan, setups, for_bindings), plans)
 
     def stale(self, plans: Sequence[OpPlan], devices: Sequence[str]) -> Iterator[Result]:
-        """A failure for each strict entry that had every chance to show, and did not."""
-        whole = {plan.op for plan in plans if plan.generated and plan.generated.is_whole}
+        """A failure for each strict entry that had every chance to show, and did not. The list is of seed 0."""
+        generated = {plan.op: plan.generated for plan in plans if plan.generated}
+        whole = {op for op, own in generated.items() if own.is_whole and not own.selection.seed}
         for fault in self._faults.all:
             # Whether an error passes its limit can depend on the seed, and whether a stray read crashes on the heap.
             if fault.ops and self._faults.is_strict(fault) and fault.kind not in ("lost precision", "crash"):

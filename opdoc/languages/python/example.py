@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from opdoc.languages.python.functions import LOADED_LIBRARY, RAW_OPS, Function
+from opdoc.languages.python.functions import LOADED_LIBRARY, RAW_OPS, XLA_OPS, Function
 from opdoc.languages.tensors import nested
 from opdoc.model import Arg, DType, Op, Shape, TensorValue
 from opdoc.model.program import GRADIENTS, Input, Node, Operand, Program
@@ -123,7 +123,7 @@ class _Writer:
         parameters = {one.member.name: one.name for one in function.parameters}
         attrs = function.attrs_to_restate | dict(node.attrs)
         inputs = zip(node.op.inputs, node.inputs, strict=True)
-        by_name = function.module in (RAW_OPS, LOADED_LIBRARY)
+        by_name = function.module in (RAW_OPS, XLA_OPS, LOADED_LIBRARY)
         arguments = [
             *(f"{parameters[arg.name]}=" * by_name + self._argument(node, arg, given) for arg, given in inputs),
             *(f"{parameters[name]}={_attr(value)}" for name, value in attrs.items()),

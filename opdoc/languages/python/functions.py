@@ -12,7 +12,7 @@ from opdoc.text import facts
 from opdoc.text.identifiers import unique_names
 
 # Modules that TensorFlow itself makes. Their functions take only keywords.
-RAW_OPS, LOADED_LIBRARY = "tf.raw_ops", "library"
+RAW_OPS, XLA_OPS, LOADED_LIBRARY = "tf.raw_ops", "gen_xla_ops", "library"
 KEYWORDS = frozenset(keyword.kwlist)
 _RESERVED_PARAMETERS = KEYWORDS | {"name", "_runtime"}
 _RESERVED_FIELDS = KEYWORDS | {"tf", "list"}  # A field would hide these from the annotations after it.

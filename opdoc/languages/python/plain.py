@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from opdoc.languages.python.example import constant, pieces, targets
-from opdoc.languages.python.functions import LOADED_LIBRARY, RAW_OPS, Function
+from opdoc.languages.python.functions import LOADED_LIBRARY, RAW_OPS, XLA_OPS, Function
 from opdoc.languages.python.language import Python
 from opdoc.model import Op, TensorValue
 from opdoc.model.program import Program
+from opdoc.registry.python_api import installed_python_api
 
 _MOST_ELEMENTS = 400
+_IMPORTS = {XLA_OPS: f"from tensorflow.compiler.tf2xla.ops import {XLA_OPS}", "ops": "from opdoc import ops"}
 _SESSION = """\
 no_rewriting = {"rewrite_options": {"disable_meta_optimizer": True}, "optimizer_options": {"opt_level": -1}}
 with tf.Graph().as_default(), tf.compat.v1.Session(config=tf.compat.v1.ConfigProto(graph_options=no_rewriting)) as s:
@@ -22,7 +24,7 @@ def plain_source(python: Python, program: Program, environment: Mapping[str, str
 
     def function_of(op: Op) -> Function:
         function = python.function(op)
-        return replace(function, module=LOADED_LIBRARY if function.libraries else RAW_OPS)
+        return replace(function, module=LOADED_LIBRARY if function.libraries else _module_of(op))
 
     values = [_short_constant(each.value) for each in program.inputs if each.value]
     if not all(values):
@@ -47,7 +49,14 @@ def plain_source(python: Python, program: Program, environment: Mapping[str, str
     settings = [f'import os; os.environ["{name}"] = "{value}"' for name, value in environment.items()]
     custom = next((each for node in program.nodes if (each := function_of(node.op)).libraries), None)
     loading = _loading(custom) if custom else ""
-    return "\n".join(filter(None, (*settings, "import tensorflow as tf", loading, source.functions, main)))
+    imports = ["import tensorflow as tf", *map(_IMPORTS.get, source.modules)]
+    return "\n".join(filter(None, (*settings, *imports, loading, source.functions, main)))
+
+
+def _module_of(op: Op) -> str:
+    """TensorFlow has no Python function at all for a few ops."""
+    api = installed_python_api()
+    return RAW_OPS if op.name in api.raw_ops else XLA_OPS if api.modules.get(op.name) == "xla" else "ops"
 
 
 def _loading(function: Function) -> str:
@@ -80,7 +89,8 @@ def _short_constant(tensor: TensorValue) -> str:
             start = constant(TensorValue(tensor.dtype, (period,), tensor.elements[:period]))
             if period == 1:
                 return f"tf.broadcast_to({start}, {shape})"
-            return f"tf.reshape(tf.tile({start}, [{len(texts) // period + 1}])[:{len(texts)}], {shape})"
+            repeated = f"tf.gather({start}, tf.range({len(texts)}) % {period})"
+            return repeated if len(shape) == 1 else f"tf.reshape({repeated}, {shape})"
     return constant(tensor) if len(texts) <= _MOST_ELEMENTS else ""
 
 
