@@ -12,7 +12,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(scope="module")
 def rows(tmp_path_factory):
-    ops = ["QueueDequeueManyV2", "Gather", "Range", "TensorListResize", "MapPeek"]
+    ops = ["QueueDequeueManyV2", "Gather", "Range", "TensorListResize", "MapPeek", "While"]
     return conform(tmp_path_factory.mktemp("invalid"), *ops, "--case", "invalid", "--device", "cpu,xla").rows
 
 
@@ -29,6 +29,6 @@ def test_xla_is_held_to_what_the_cpu_refuses(rows):
     assert rows["Gather", "invalid", "cpu"].status == "passed"
 
 
-@pytest.mark.parametrize("op", ["Range", "TensorListResize", "MapPeek"])
+@pytest.mark.parametrize("op", ["Range", "TensorListResize", "MapPeek", "While"])
 def test_a_size_too_large_for_memory_or_a_wait_for_ever_is_no_finding(rows, op):
     assert rows[op, "invalid", "cpu"].status == "passed"

@@ -4,6 +4,7 @@ import copy
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 
 from opdoc.cases.generated.generators import VALID_CLASSES, subjects
 from opdoc.cases.kit import Scenario
@@ -23,6 +24,7 @@ from opdoc.model.devices import BASELINE, DEVICES, Device
 from opdoc.registry.kernels import installed_kernels
 from tools.mutation.mutants import Mutant, mutants_of
 
+_XLA = DEVICES["xla"]
 _UNBUILDABLE = re.compile("OpKernel|Could not find device|TypeError|AttributeError")
 
 
@@ -56,36 +58,41 @@ class Trial:
     def __init__(self, plan: OpPlan, ops: Mapping[str, Op], testee: MutantTestee, faults: KnownFaults) -> None:
         self._plan, self._op, self._ops, self._testee, self._faults = plan, ops[plan.op], ops, testee, faults
         self._uses_onednn = False
-        runs = [run for run in (CaseRun(case, ops) for case in plan.cases) if isinstance(run.built, Scenario)]
-        for self._device in (BASELINE, DEVICES["xla"]):
-            rows = [(run, self._run(run, testee)) for run in runs if not why_skipped(run.case, self._device)]
-            self._passing = [run for run, row in rows if row.is_executed or (row.refusal and row.status == "passed")]
-            if any(row.is_executed for _, row in rows):
-                break
-        else:
-            self._passing = []
+        self._runs = [run for run in (CaseRun(case, ops) for case in plan.cases) if isinstance(run.built, Scenario)]
+        self._passing = cache(self._passing_on)
+        self._sound_findings: dict[tuple[str, int], set[str]] = {}
+
+    def _passing_on(self, device: Device) -> list[CaseRun]:
+        """No case at all, unless the op is executed there."""
+        rows = [(run, self._run(run, self._testee, device)) for run in self._runs if not why_skipped(run.case, device)]
+        passing = [run for run, row in rows if row.is_executed or (row.refusal and row.status == "passed")]
+        return passing if any(row.is_executed for _, row in rows) else []
 
     def verdicts(self) -> Iterator[tuple[Mutant, bool]]:
         """Whether each mutant is caught. An equivalent one is not tried."""
-        programs = [run.scenario.program for run in self._passing]
+        programs = [run.scenario.program for run in self._passing(BASELINE) or self._passing(_XLA)]
         graphs = [graph for program in programs for graph in (program, *program.functions)]
         calls = [node for graph in graphs for node in graph.nodes if node.op.name == self._op.name]
         for mutant in mutants_of(self._op, calls) if calls else ():
-            yield mutant, not mutant.is_equivalent and self._catches(self._testee.breaking(mutant, self._op))
+            broken = self._testee.breaking(mutant, self._op)
+            yield mutant, not mutant.is_equivalent and any(self._catches(broken, on) for on in (BASELINE, _XLA))
 
-    def _catches(self, testee: MutantTestee) -> bool:
-        if any(_is_catch(self._run(run, testee)) for run in self._passing):
+    def _catches(self, testee: MutantTestee, device: Device) -> bool:
+        if any(_is_catch(self._run(run, testee, device)) for run in self._passing(device)):
             return True
-        for generated in self._cheapest_first():
-            failed = {row.case for row in self._generate(generated, testee) if _is_catch(row)}
-            if failed and failed - {row.case for row in self._generate(generated, self._testee) if row.is_finding}:
-                return True
+        for step, generated in enumerate(self._cheapest_first() if self._passing(device) else ()):
+            if failed := {row.case for row in self._generate(generated, testee, device) if _is_catch(row)}:
+                if (device.name, step) not in self._sound_findings:
+                    sound = self._generate(generated, self._testee, device)
+                    self._sound_findings[device.name, step] = {row.case for row in sound if row.is_finding}
+                if failed - self._sound_findings[device.name, step]:
+                    return True
         return False
 
-    def _run(self, run: CaseRun, testee: MutantTestee) -> Result:
-        reply = testee.ask(Request(run.scenario.program, self._device))
+    def _run(self, run: CaseRun, testee: MutantTestee, device: Device) -> Result:
+        reply = testee.ask(Request(run.scenario.program, device))
         self._uses_onednn |= isinstance(reply, Reply) and reply.uses_onednn
-        return run.result(reply, self._device, "python")
+        return run.result(reply, device, "python")
 
     def _cheapest_first(self) -> Iterator[Generated]:
         whole = self._plan.generated
@@ -95,8 +102,8 @@ class Trial:
             yield replace(whole, selection=selection, classes=["attrs"])
             yield replace(whole, classes=[inputs for inputs in VALID_CLASSES if inputs != "large"])
 
-    def _generate(self, generated: Generated, testee: MutantTestee) -> Iterator[Result]:
-        kernels, device = installed_kernels(), self._device
+    def _generate(self, generated: Generated, testee: MutantTestee, device: Device) -> Iterator[Result]:
+        kernels = installed_kernels()
         setups = [Setup(device, testee, kernels, self._uses_onednn if _has_both(self._op, device) else None)]
         faults = self._faults.of_generated(self._op.name)
         run = OpRun(self._op, generated, self._ops, kernels, testee.language, faults, setups, shrinks=False)

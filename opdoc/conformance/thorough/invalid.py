@@ -229,10 +229,12 @@ def _crash(words: str, program: Program, run: Run) -> Finding | None:
 
 
 def _hang(corruption: Corruption, run: Run) -> Finding | None:
-    """With no large number among its inputs, a kernel has no reason to be busy for long."""
-    if not _says(run, [_BUSY]) or corruption.may_be_much_work:
+    """With no large number among its inputs, no function to call and nothing to compile, a kernel is soon done."""
+    program = corruption.program
+    is_light = corruption.change == "value" and not (corruption.may_be_much_work or program.functions)
+    if not (is_light and program.needs != "xla" and _says(run, [_BUSY])):
         return None
-    return _finding(str(corruption), corruption.program, run, "timeout", "it was still computing when it was stopped")
+    return _finding(str(corruption), program, run, "timeout", "it was still computing when it was stopped")
 
 
 def _finding(words: str, program: Program, run: Run, symptom: Symptom, what_happened: str) -> Finding:
