@@ -8,8 +8,7 @@ from opdoc.cases.generated.generators import Generator, subjects
 from opdoc.cases.generated.programs import packed
 from opdoc.cases.kit import NotApplicable
 from opdoc.conformance.plan import OpPlan, Selection, plan
-from opdoc.model import Attr, AttrKind, DType, Op
-from opdoc.model.devices import BASELINE, DEVICES
+from opdoc.model import Op
 from opdoc.model.program import Program
 from opdoc.registry import installed_registry
 from opdoc.registry.kernels import installed_kernels
@@ -23,7 +22,7 @@ def coverage() -> dict[str, bool]:
     is_set = {}
     for op_plan in plan(registry, Selection(is_thorough=True)):
         op = ops[op_plan.op]
-        attrs = [attr for attr in op.signature.optional if _can_change_a_value(op, attr)]
+        attrs = [attr for attr in op.signature.optional if not Mutant(op.name, "ignores", (attr.name,)).is_equivalent]
         if attrs and not op.is_removed:
             graphs = [graph for program in _programs(op_plan, ops) for graph in (program, *program.functions)]
             calls = [node for graph in graphs for node in graph.nodes if node.op.name == op.name]
@@ -31,16 +30,6 @@ def coverage() -> dict[str, bool]:
                 values = (call.attrs.get(attr.name, attr.default) for call in calls)
                 is_set[f"{op.name}.{attr.name}"] = any(value != attr.default for value in values)
     return is_set
-
-
-def _can_change_a_value(op: Op, attr: Attr) -> bool:
-    """Not if every other value than the default is refused, by the op's declaration or for want of a kernel."""
-    others = [value for value in attr.allowed if value != attr.default]
-    if attr.kind is AttrKind.TYPE and not attr.is_list and installed_kernels().supports(op.name, BASELINE.name):
-        dtypes = [dtype for dtype in attr.allowed or DType if isinstance(dtype, DType) and dtype != attr.default]
-        if not any(installed_kernels().supports(op.name, on, {attr.name: dtype}) for dtype in dtypes for on in DEVICES):
-            return False
-    return bool(others or not attr.allowed) and not Mutant(op.name, "ignores", (attr.name,)).is_equivalent
 
 
 def _programs(op_plan: OpPlan, ops: Mapping[str, Op]) -> Iterator[Program]:

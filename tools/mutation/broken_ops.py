@@ -26,8 +26,8 @@ class BrokenOps:
                 given[one], given[other] = given[other], given[one]
             case "ignores", (keyword,):
                 attrs.pop(keyword, None)
-            case "returns", (position,) if tf.is_tensor(given[position]) and given[position].dtype._is_ref_dtype:
-                return given[position]  # The op would have changed that variable.
+            case "bypasses", (position,):
+                return given[position]
         result = getattr(self._ops, self._name)(*given, **attrs)
         match self._kind, self._places:
             case "returns", (position,):

@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from opdoc.model import Arg, DType, Op
+from opdoc.model import Arg, AttrKind, DType, Op
+from opdoc.model.devices import BASELINE, DEVICES
 from opdoc.model.program import Node
+from opdoc.registry import installed_registry
+from opdoc.registry.kernels import installed_kernels
 
 KINDS = ("returns", "swaps", "ignores", "zeroes", "skews", "skips")
 
@@ -25,6 +28,8 @@ class Mutant:
 
     @property
     def is_equivalent(self) -> bool:
+        if self.kind == "ignores" and _has_one_value(installed_registry()[self.op], self.names[0]):
+            return True
         change = str(self).partition(" ")[2]
         return any(_matches(self.op, ops) and _matches(change, changes) for ops, changes in _equivalents())
 
@@ -47,6 +52,16 @@ def mutants_of(op: Op, calls: Sequence[Node]) -> Iterator[Mutant]:
             yield Mutant(op.name, "skews", (arg.name,))
     if not op.outputs:
         yield Mutant(op.name, "skips")
+
+
+def _has_one_value(op: Op, name: str) -> bool:
+    """Every other than the default is refused, by the op's declaration or for want of a kernel."""
+    attr, kernels = op.attrs_by_name[name], installed_kernels()
+    others = [value for value in attr.allowed if value != attr.default]
+    if attr.kind is AttrKind.TYPE and not attr.is_list and kernels.supports(op.name, BASELINE.name):
+        dtypes = [dtype for dtype in attr.allowed or DType if isinstance(dtype, DType) and dtype != attr.default]
+        return not any(kernels.supports(op.name, device, {name: dtype}) for dtype in dtypes for device in DEVICES)
+    return bool(attr.allowed) and not others
 
 
 def _has_type_of(one: Arg, other: Arg) -> bool:

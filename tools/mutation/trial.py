@@ -39,10 +39,13 @@ class MutantTestee(PythonTestee):
         else:
             args = [arg.name for arg in (op.outputs if mutant.kind in ("zeroes", "skews") else op.inputs)]
             places = [args.index(name) for name in mutant.names]
+        # An op that gives back a variable would have changed it, and so must not run at all.
+        is_bypassed = mutant.kind == "returns" and len(op.outputs) == 1 and op.inputs[int(places[0])].is_ref
+        kind = "bypasses" if is_bypassed else mutant.kind
         broken = copy.copy(self)
         broken._prelude = (
             "from tools.mutation.broken_ops import BrokenOps\n"
-            f"ops = BrokenOps(ops, {function.name!r}, {mutant.kind!r}, {places!r})\n"
+            f"ops = BrokenOps(ops, {function.name!r}, {kind!r}, {places!r})\n"
         )
         return broken
 

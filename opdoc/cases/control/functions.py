@@ -135,6 +135,7 @@ def pads_to_an_allowed_size(g: Builder) -> None:
     sizes = {"max_batch_size": 4, "allowed_batch_sizes": [4]}
     batch = g.Batch([x], num_batch_threads=1, batch_timeout_micros=0, grad_timeout_micros=0, **sizes)
     g.expect(batch.batched_tensors, [x[[0, 1, 2, 0]]])
+    g.expect(g.Slice(batch.batch_index, [0, 1], [1, 2]), [[0, 3]])  # Where this call's rows start and end.
 
 
 @case("Unbatch", dtype="float32")

@@ -107,7 +107,7 @@ def after_one_element(g: Builder) -> None:
 
 
 def _expect_shards(g: Builder, iterator: Any) -> None:
-    incarnation = g.MultiDeviceIteratorInit(numbers(g, 8, start=5), iterator, 1)
+    incarnation = g.MultiDeviceIteratorInit(numbers(g, 8, start=5), iterator, 3)
     for shard, value in enumerate([5, 6]):
         g.expect(g.MultiDeviceIteratorGetNextFromShard(iterator, shard, incarnation, **NUMBERS), [value])
 

@@ -90,8 +90,8 @@ def three_numbers_from_each(g: Builder) -> None:
         "ParallelInterleaveDataset": [False, 1, 1],
         "ExperimentalParallelInterleaveDataset": [False, 1, 1],
         "LegacyParallelInterleaveDatasetV2": [1, 1],
-        "ParallelInterleaveDatasetV2": [2],
-        "ParallelInterleaveDatasetV3": [2],
+        "ParallelInterleaveDatasetV2": [3],
+        "ParallelInterleaveDatasetV3": [3],
         "ParallelInterleaveDatasetV4": [1, 1, 2],
     }
 )

@@ -129,7 +129,7 @@ def without_a_buffer(g: Builder) -> None:
 @case("ShuffleAndRepeatDataset", "ShuffleAndRepeatDatasetV2")
 def two_passes(g: Builder) -> None:
     generator = [g.DummySeedGenerator()] if g.op_name.endswith("V2") else []
-    _check_shuffled(g, g.op(numbers(g, 12), 12, 7, 2, 2, *generator, **NUMBERS), epochs=2)
+    _check_shuffled(g, g.op(numbers(g, 12), 12, 1, 5, 2, *generator, **NUMBERS), epochs=2)
 
 
 # The inputs between the dataset and its generator of seeds.

@@ -54,3 +54,12 @@ def statistics_go_to_a_log(g: Builder) -> None:
     _measure(g, aggregator, "BytesProducedStatsDataset")
     claim, flushed = "three elements of 8 bytes are counted", g.FlushSummaryWriter(writer)
     check_last_event(g, flushed, claim, lambda event: histogram_totals(event.summary) == _THREE_OF_EIGHT_BYTES)
+
+
+@case(*and_experimental("SetStatsAggregatorDataset"))
+def under_a_tag_of_its_own(g: Builder) -> None:
+    aggregator = _twin(g, "StatsAggregatorHandle", shared_name="statistics")
+    measured = _twin(g, "BytesProducedStatsDataset", numbers(g, 3), "numbers", **NUMBERS)
+    elements(g, g.op(measured, aggregator, "training", "counter", **NUMBERS))
+    summary = _twin(g, "StatsAggregatorSummary", aggregator)
+    check_summary(g, summary, "its name has the tag", lambda found: "training" in found.value[0].tag)

@@ -1,6 +1,7 @@
 """Ops that watch, print or dump tensors."""
 
 import math
+import time
 from typing import Any
 
 import numpy as np
@@ -120,7 +121,7 @@ def ordinary_memory(g: Builder) -> None:
 
 @case("Timestamp", varies="run")
 def seconds_since_1970(g: Builder) -> None:
-    g.check("as seconds, it falls between 2020 and 2200", lambda now: 50 < now / (365.25 * 86400) < 230, g.op())
+    g.check("it is within a day of this machine's clock", lambda now: abs(now - time.time()) < 86400, g.op())
 
 
 @case("Fact")

@@ -7,7 +7,7 @@ from opdoc.cases.kit import Builder, case
 _SUM = {"merge_op": "Add", "final_op": "Id"}
 _CPU = "/job:localhost/replica:0/task:0/device:CPU:0"
 CHANNEL = {"tensor_name": "x", "send_device": _CPU, "send_device_incarnation": 1, "recv_device": _CPU}
-_ALONE = {"group_size": 1, "group_key": 1, "instance_key": 1}
+_ALONE = {"group_size": 1, "group_key": 3, "instance_key": 1}
 
 
 @case({"CollectiveReduce": _SUM | {"subdiv_offsets": [0]}, "CollectiveGather": {"shape": [3]}}, dtype="float32")

@@ -122,7 +122,7 @@ def _stack(g: Builder) -> Any:
 def last_in_first_out(g: Builder) -> None:
     stack, items = _stack(g), [g.sample(2), g.sample(2)]
     for item in items:
-        call(g, "StackPush", stack, item)
+        g.expect(call(g, "StackPush", stack, item), item)
     for item in reversed(items):
         g.expect(call(g, "StackPop", stack, elem_type=g.dtype), item)
 

@@ -93,3 +93,9 @@ def through_neighbouring_channels(g: Builder) -> None:
     x, upstream = g.sample(1, 1, 1, 4), g.sample(1, 1, 1, 4)
     found = g.op(upstream, x, g.array(local_response(x, **NEIGHBOURS)), **NEIGHBOURS)
     g.expect(found, backprop(lambda moved: local_response(moved, **NEIGHBOURS), x, upstream))
+
+
+@case(*BATCH_NORMS)
+def keeps_the_moments_for_the_gradient(g: Builder) -> None:
+    x, (scale, offset) = g.sample(1, 2, 2, 2), per_channel(g, 2)
+    g.expect(g.op(x, scale, offset, [], [])[3:5], list(moments(x)))

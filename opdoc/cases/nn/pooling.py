@@ -181,3 +181,10 @@ def of_overlapping_cells(g: Builder) -> None:
         return pool_between(image, rows, columns, np.max, True)
 
     g.expect(g.op(x, g.array(maxima(x)), upstream, rows, columns, overlapping=True), backprop(maxima, x, upstream))
+
+
+@case("FractionalAvgPool", "FractionalMaxPool", varies="run")
+def at_evenly_spread_cuts(g: Builder) -> None:
+    rows = g.Reshape(g.Range(0.0, 3000.0, 1.0), [1, 3000, 1, 1])
+    pooled = g.op(rows, pooling_ratio=[1, 1.5, 1, 1], pseudo_random=True).output
+    g.check("no cell strays far from its place", lambda x: abs(x.ravel() - 1.5 * np.arange(2000)).max() < 3, pooled)

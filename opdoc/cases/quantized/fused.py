@@ -8,10 +8,12 @@ from opdoc.cases.kit import Array, Builder, case, wide
 from opdoc.cases.quantized._fused import (
     CONVOLUTIONS,
     DEPTHWISE_CONVOLUTIONS,
+    INPUT_RANGE,
     OUTPUT_STEP,
     PRODUCTS,
     SIGNED_RANGE,
     UNSIGNED_RANGE,
+    WEIGHT_RANGE,
     call_fused,
     fused,
 )
@@ -59,3 +61,20 @@ def with_a_residual(g: Builder, residual: tuple[str, tuple[float, ...]]) -> None
     addend = bias + wide(summand) * (OUTPUT_STEP if ends else 1)
     found = call_fused(g, x, kernel, bias, summand, *ends, **UNIT_STRIDES)
     g.expect(found, fused(g.op_name, convolve(x, kernel, **UNIT_STRIDES), addend))
+
+
+@case(*(op for op in (*CONVOLUTIONS, *DEPTHWISE_CONVOLUTIONS) if op.endswith("Requantize")), needs="graph")
+def only_the_wider_end_of_a_range_counts(g: Builder) -> None:
+    x, kernel, bias = g.sample(1, 2, 3, 1, dtype="quint8"), g.array([[[[3]], [[-1]]]], "qint8"), g.sample(1, high=2)
+    codes, _, high = fused(g.op_name, convolve(x, kernel, **UNIT_STRIDES), bias)
+    ranges = (*INPUT_RANGE, -1, WEIGHT_RANGE[1], -2, high)
+    found = g.op(x, g.constant(kernel), *[bias] * ("Bias" in g.op_name), *ranges, **UNIT_STRIDES)
+    g.expect(found, (codes, -2, high))
+
+
+@case({op: attrs for op, attrs in PRODUCTS.items() if op.endswith("Requantize")})
+def only_the_wider_end_of_the_result_counts(g: Builder, attrs: dict[str, str]) -> None:
+    a, b, bias = g.sample(2, 2, low=3, dtype="quint8"), g.array([[3, -4], [-1, 1]], "qint8"), g.sample(2, high=2)
+    codes, _, high = fused(g.op_name, np.matmul(wide(a), wide(b)), bias)
+    found = g.op(a, g.constant(b), bias, *INPUT_RANGE, *WEIGHT_RANGE, -2, high, input_quant_mode="SCALED", **attrs)
+    g.expect(found, (codes, -2, high))

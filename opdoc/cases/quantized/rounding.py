@@ -72,3 +72,10 @@ def unsigned_with_halves_rounded_up(g: Builder) -> None:
 def stops_outside_the_range(g: Builder) -> None:
     x, upstream = g.array([-5, -1.5, 2, 4]), g.sample(4, low=1)
     g.expect(g.op(upstream, x, g.array(-2), g.array(3)), [wide(upstream) * [0, 1, 1, 0], 0, 0])
+
+
+@case({f"FakeQuant{name}Gradient": limits for name, limits in RANGES.items()})
+def at_the_ends_of_a_narrow_range(g: Builder, limits: tuple[Any, Any]) -> None:
+    x, (start, end, _) = g.array(np.linspace(-3.05, 7.05, 24).reshape(12, 2)), grid(*limits, **COARSE)
+    found = g.op(np.ones_like(x), x, **bounds(g, *limits), **COARSE)
+    g.expect(found if "Args" in g.op_name else found[0], 1.0 * ((start <= x) & (x <= end)))

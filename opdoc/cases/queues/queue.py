@@ -132,6 +132,7 @@ def complete_element_comes_out(g: Builder) -> None:
     barrier, first, second = _barrier(g)
     taken = g.BarrierTakeMany(barrier, 1, component_types=[g.dtype, g.dtype])
     g.expect([taken.keys, taken.values], [["elm"], [first[1:2], second]])
+    g.check("the first insertion has the least index", lambda indices: indices.tolist() == [-(2**63)], taken.indices)
 
 
 @case({"BarrierReadySize": 1, "BarrierIncompleteSize": 2})
@@ -151,3 +152,8 @@ def small_batch_once_closed(g: Builder) -> None:
     barrier = _barrier(g)[0]
     g.BarrierClose(barrier, cancel_pending_enqueues=True)
     g.expect(g.op(barrier, 3, component_types=[g.dtype, g.dtype], allow_small_batch=True).keys, ["elm"])
+
+
+@case(*both("FIFOQueue"), refused="Shape mismatch")
+def of_one_shape_only(g: Builder) -> None:
+    call(g, "QueueEnqueue", g.op(shapes=[[2]], **_FLOATS), [g.sample(3)])

@@ -123,3 +123,10 @@ def rounds_without_bias(g: Builder) -> None:
 @case("SobolSample", dtype="float32", sweep="dtype")
 def five_points_after_the_first_two(g: Builder) -> None:
     g.expect(g.op(2, 5, 2, dtype=g.type), sobol_points(2, 5))
+
+
+@case("RandomIndexShuffle")
+def more_rounds_give_another_order(g: Builder) -> None:
+    arguments = g.array(range(20), "int32"), g.array([3, 1, 4], "int32"), g.array(19, "int32")
+    orders = [g.op(*arguments, rounds=rounds) for rounds in (4, 8)]
+    g.check("the orders differ", lambda one, other: not np.array_equal(one, other), *orders)

@@ -116,3 +116,11 @@ def taken_back_as_a_batch_of_one(g: Builder) -> None:
     dense = patterned(g, [1, 0, 1])
     handle = g.AddSparseToTensorsMap(*sparse(dense), shared_name="rows")
     g.expect(g.TakeManySparseFromTensorsMap(g.Pack([handle]), dtype=g.type, shared_name="rows"), sparse(dense[None]))
+
+
+@case("AddSparseToTensorsMap")
+def each_gets_a_handle_of_its_own(g: Builder) -> None:
+    rows = [patterned(g, pattern) for pattern in ([1, 0, 1], [0, 1, 0])]
+    handles = [g.AddSparseToTensorsMap(*sparse(row), shared_name="rows") for row in rows]
+    taken = g.TakeManySparseFromTensorsMap(g.Pack(handles[::-1]), dtype=g.type, shared_name="rows")
+    g.expect(taken, sparse(np.stack(rows[::-1])))

@@ -89,3 +89,14 @@ def from_zlib(g: Builder) -> None:
 @case("DecodeCompressed")
 def from_gzip(g: Builder) -> None:
     g.expect(g.op(g.array([gzip.compress(b"elm" * 6, mtime=0)], "string"), compression_type="GZIP"), [b"elm" * 6])
+
+
+@case("UnicodeEncode")
+def a_surrogate_is_replaced(g: Builder) -> None:
+    points, splits = g.array([65, 0xD800], "int32"), g.array([0, 2], "int64")
+    g.expect(g.op(points, splits, output_encoding="UTF-8", replacement_char=ord("?")), ["A?"])
+
+
+@case("UnicodeDecodeWithOffsets")
+def a_malformed_byte_is_passed_over(g: Builder) -> None:
+    g.expect(g.op(g.array([b"a\xffb"], "string"), input_encoding="UTF-8", errors="ignore")[:2], ([0, 2], [97, 98]))

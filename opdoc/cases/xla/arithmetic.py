@@ -177,3 +177,9 @@ def threefry_counts_upwards(g: Builder) -> None:
     key, counter = 7, 40
     state, bits = g.op(THREEFRY, g.array([key, counter], "uint64"), [3], dtype="uint64")
     g.expect((state, bits), ([key, counter + 3], threefry(key, counter, 3)))
+
+
+@case("XlaBroadcastHelper", needs="xla")
+def vector_on_the_left(g: Builder) -> None:
+    vector, matrix = g.sample(3), g.sample(2, 3)
+    g.expect(g.XlaBroadcastHelper(vector, matrix, [1]), (vector[None], matrix))

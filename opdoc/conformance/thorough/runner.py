@@ -70,7 +70,7 @@ class ThoroughRunner:
         generated = {plan.op: plan.generated for plan in plans if plan.generated}
         whole = {op for op, own in generated.items() if own.is_whole and not own.selection.seed}
         for fault in self._faults.all:
-            # Whether an error passes its limit can depend on the processor, and whether a stray read crashes on the heap.
+            # Whether an error passes its limit can depend on the processor, and a stray read on the heap.
             if fault.ops and self._faults.is_strict(fault) and fault.kind not in ("lost precision", "crash"):
                 named = [op for pattern in fault.ops for op in fnmatch.filter(self._ops, pattern)]
                 had_its_chance = named and whole.issuperset(named) and set(fault.device) <= set(devices)
