@@ -32,7 +32,25 @@ def shipped_fault_lists() -> list[Path]:
 
 def cases_by_op(registry: Registry, extra: Sequence[Path] = ()) -> dict[str, list[Case]]:
     """The cases of each op, without sweeps. An op's first case is its example. `extra` are users' files or folders."""
-    own = [case for path in extra for case in _load(path, callable_ops(registry))[0]]
+    return _with_shipped_cases(registry, [case for path in extra for case in _load(path, callable_ops(registry))[0]])
+
+
+def cases_and_specs_by_op(
+    registry: Registry, extra: Sequence[Path] = ()
+) -> tuple[dict[str, list[Case]], dict[str, list[Spec]]]:
+    def clash(spec: Spec) -> str:
+        return f"two specs of {spec.op} have the same name. Give one of them another `name`."
+
+    loaded = [_load(path, callable_ops(registry)) for path in extra]
+    cases = _with_shipped_cases(registry, [case for own, _ in loaded for case in own])
+    return cases, _by_op(registry, [spec for _, own in loaded for spec in own], _shipped_specs(), clash)
+
+
+def specs_by_op(registry: Registry) -> dict[str, list[Spec]]:
+    return cases_and_specs_by_op(registry)[1]
+
+
+def _with_shipped_cases(registry: Registry, own: Sequence[Case]) -> dict[str, list[Case]]:
     found = _by_op(
         registry, own, _shipped(), lambda case: f"two cases are called {case.id} (one is in {case.module}). Rename one."
     )
@@ -40,12 +58,6 @@ def cases_by_op(registry: Registry, extra: Sequence[Path] = ()) -> dict[str, lis
     if registry.libraries:
         cases = {op: written or derived_cases(registry[op], registry) for op, written in cases.items()}
     return cases
-
-
-def specs_by_op(registry: Registry, extra: Sequence[Path] = ()) -> dict[str, list[Spec]]:
-    own = [spec for path in extra for spec in _load(path, callable_ops(registry))[1]]
-    remedy = "Give one of them another `name`."
-    return _by_op(registry, own, _shipped_specs(), lambda spec: f"two specs of {spec.op} have the same name. {remedy}")
 
 
 def _by_op(registry: Registry, own: Sequence[T], shipped: Sequence[T], clash: Callable[[T], str]) -> dict[str, list[T]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from opdoc.cases import cases_by_op, specs_by_op
+from opdoc.cases import cases_and_specs_by_op, cases_by_op
 from opdoc.cases.derived import without_picks
 from opdoc.cases.kit import Case, Spec
 from opdoc.conformance.results import CLASSES
@@ -75,8 +75,9 @@ class OpPlan:
 def plan(registry: Registry, selection: Selection) -> list[OpPlan]:
     plans = []
     generates = selection.is_thorough and any(map(_may_name_a_class, selection.names or ["*"]))
-    specs = specs_by_op(registry, selection.case_files) if generates or selection.checks_gradients else {}
-    for op, written in cases_by_op(registry, selection.case_files).items():
+    files, draws = selection.case_files, generates or selection.checks_gradients
+    cases, specs = cases_and_specs_by_op(registry, files) if draws else (cases_by_op(registry, files), {})
+    for op, written in cases.items():
         every = [*written, *(variant for case in written for variant in case.variants(registry[op]))]
         chosen = [case for case in every if _is_selected(case, selection)]
         generated = Generated(specs[op], written, selection) if generates else None
