@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from opdoc.cases.helpers import pictures
-from opdoc.cases.kit import Array, Builder, case, close
+from opdoc.cases.kit import Array, Builder, case, close, wide
 
 RGB = np.array([[[255, 0, 10], [20, 200, 30]], [[40, 50, 180], [90, 80, 70]]], np.uint8)
 FRAMES = RGB.reshape(4, 3)[np.array([[[0, 1, 3]], [[2, 2, 0]]])]  # Two frames, each one row of three pixels.
@@ -142,3 +142,45 @@ def progressive_with_metadata(g: Builder) -> None:
 def at_the_highest_quality(g: Builder) -> None:
     contents = check_jpeg(g, quality=g.array(100, "int32"))
     g.check("every quantization step is 1", lambda x: pictures.opened(x.item()).quantization == {0: [1] * 64}, contents)
+
+
+@case("DecodeWebP")
+def without_its_alpha(g: Builder) -> None:
+    pixels = np.array([[[250, 10, 30, 255], [5, 200, 30, 255]]], np.uint8)
+    g.expect(g.op(file(g, pictures.webp(pixels)), channels=3), [pixels[..., :3]])
+
+
+def _noisy_jpeg(g: Builder, **attrs: Any) -> Any:
+    noise = g.StatelessRandomUniformInt([64, 16, 3], [1, 2], 0, 256)
+    return g.EncodeJpeg(g.Cast(noise, DstT="uint8"), **attrs)
+
+
+_WHOLE = {"DecodeJpeg": [], "DecodeAndCropJpeg": [[0, 0, 64, 16]]}
+
+
+@case(_WHOLE)
+def by_each_method(g: Builder, window: list[Any]) -> None:
+    contents = _noisy_jpeg(g)
+    usual = g.op(contents, *window)
+    for attrs in {"dct_method": "INTEGER_ACCURATE"}, {"fancy_upscaling": False}:
+        other = g.op(contents, *window, **attrs)
+        g.check("the pixels change a little", lambda a, b: 0 < abs(wide(a) - wide(b)).mean() < 16, usual, other)
+
+
+@case(_WHOLE)
+def of_a_file_that_is_cut_short(g: Builder, window: list[Any]) -> None:
+    contents = _noisy_jpeg(g)
+    found = g.op(g.Substr(contents, 0, 1400), *window, try_recover_truncated=True, acceptable_fraction=0.25)
+    g.check("the first rows are whole", lambda a, b: np.array_equal(a[:8], b[:8]), found, g.op(contents, *window))
+
+
+@case("EncodeJpeg")
+def smaller_with_tables_of_its_own(g: Builder) -> None:
+    files = _noisy_jpeg(g), _noisy_jpeg(g, optimize_size=True)
+    g.check("the file is shorter", lambda usual, own: len(own.item()) < len(usual.item()), *files)
+
+
+@case("EncodePng")
+def with_no_compression(g: Builder) -> None:
+    found = g.op(g.Fill([20, 20, 1], g.constant(7, "uint8")), compression=0)
+    g.check("the file is longer than its pixels", lambda contents: len(contents.item()) > 20 * 20, found)

@@ -110,3 +110,11 @@ def covers_most_of_the_object(g: Builder) -> None:
         "it has a quarter to a half of the area", lambda extent: 0.25 <= np.prod(extent[:2] / size) <= 0.5, found.size
     )
     g.check("it covers three quarters of the object", lambda boxes: share_covered(boxes[0, 0]) > 0.749, found.bboxes)
+
+
+@case("SampleDistortedBoundingBox", "SampleDistortedBoundingBoxV2", "StatelessSampleDistortedBoundingBox", varies="run")
+def gives_the_whole_image_when_its_attempts_run_out(g: Builder) -> None:
+    hard = {"min_object_covered": 1.0, "area_range": [0.3, 0.35], "aspect_ratio_range": [0.9, 1.1]}
+    box = g.array([[[0.25, 0.25, 0.75, 0.75]]], "float32")
+    sizes = [draw(g, image_size=[400, 400, 3], bounding_boxes=box, max_attempts=n, **hard).size for n in (1, 100_000)]
+    g.check("only many attempts find a crop", lambda once, often: often[0] < once[0] == 400, *sizes)

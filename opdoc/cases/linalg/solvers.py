@@ -239,3 +239,12 @@ def principal_root(g: Builder) -> None:
 def principal_logarithm(g: Builder) -> None:
     a = _invertible(g)
     g.expect(g.MatrixLogarithm(a), apply_to_eigenvalues(np.log, wide(a)))
+
+
+_VALUES_ONLY = {"Svd": {"compute_uv": False}, "SelfAdjointEigV2": {"compute_v": False}}
+
+
+@case(_VALUES_ONLY, {"Eig": {"compute_v": False, "Tout": "complex64"}}, varies="device")
+def gives_no_vectors_unless_asked(g: Builder, attrs: dict[str, object]) -> None:
+    vectors = g.op(g.array([[2, 1], [1, 3]]), **attrs)[1]
+    g.check("there is no matrix of vectors", lambda rank: rank < 2, g.Rank(vectors))

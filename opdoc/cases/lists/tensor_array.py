@@ -145,3 +145,26 @@ def then_popped(g: Builder) -> None:
     call(g, "StackPush", stack, g.sample(2))
     g.op(stack)
     g.fetch(call(g, "StackPop", stack, elem_type="float32"))
+
+
+@case("TensorArrayV3")
+def an_unwritten_element_is_zeros_of_its_shape(g: Builder) -> None:
+    array = g.op(2, dtype=g.type, element_shape=[3])
+    g.expect(g.TensorArrayReadV3(array.handle, 1, array.flow, dtype=g.type), [0, 0, 0])
+
+
+@case("TensorArrayV3")
+def the_first_element_decides_the_shape(g: Builder) -> None:
+    array = g.op(2, dtype=g.type, identical_element_shapes=True)
+    flow = g.TensorArrayWriteV3(array.handle, 0, g.sample(3), array.flow)
+    g.expect(g.TensorArrayReadV3(array.handle, 1, flow, dtype=g.type), [0, 0, 0])
+
+
+@case("TensorArrayGatherV3", "TensorArrayConcatV3", not_on={"xla": "XLA needs an element to have been written"})
+def of_no_elements(g: Builder) -> None:
+    array = g.TensorArrayV3(0, dtype=g.type)
+    if "Gather" in g.op_name:
+        found = g.op(array.handle, g.array([], "int32"), array.flow, dtype=g.type, element_shape=[3])
+    else:
+        found = g.op(array.handle, array.flow, dtype=g.type, element_shape_except0=[3]).value
+    g.expect(g.Shape(found), [0, 3])

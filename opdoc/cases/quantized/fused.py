@@ -72,9 +72,14 @@ def only_the_wider_end_of_a_range_counts(g: Builder) -> None:
     g.expect(found, (codes, -2, high))
 
 
-@case({op: attrs for op, attrs in PRODUCTS.items() if op.endswith("Requantize")})
-def only_the_wider_end_of_the_result_counts(g: Builder, attrs: dict[str, str]) -> None:
+@case(PRODUCTS)
+def only_the_wider_ends_of_its_ranges_count(g: Builder, attrs: dict[str, str]) -> None:
     a, b, bias = g.sample(2, 2, low=3, dtype="quint8"), g.array([[3, -4], [-1, 1]], "qint8"), g.sample(2, high=2)
-    codes, _, high = fused(g.op_name, np.matmul(wide(a), wide(b)), bias)
-    found = g.op(a, g.constant(b), bias, *INPUT_RANGE, *WEIGHT_RANGE, -2, high, input_quant_mode="SCALED", **attrs)
-    g.expect(found, (codes, -2, high))
+    expected = fused(g.op_name, np.matmul(wide(a), wide(b)), bias)
+    is_rescaled = g.op_name.endswith("Requantize")
+    frozen = (-2, UNSIGNED_RANGE[1]) if g.op_name.endswith("quantize") else ()
+    ranges = (-30 if "Dequantize" in g.op_name else 0, INPUT_RANGE[1], -1, WEIGHT_RANGE[1], *frozen)
+    found = g.op(a, g.constant(b), bias, *ranges, input_quant_mode="SCALED", **attrs)
+    g.expect(found if "Dequantize" in g.op_name else found[0], expected if "Dequantize" in g.op_name else expected[0])
+    if is_rescaled:
+        g.expect(found[1:], frozen)

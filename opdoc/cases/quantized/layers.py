@@ -77,7 +77,7 @@ def into_the_wider_range(g: Builder) -> None:
 @case("QuantizedConcatV2")
 def channels_of_equal_range(g: Builder) -> None:
     x, y = (g.sample(1, 1, 2, channels, high=255, dtype="quint8") for channels in (1, 2))
-    g.expect(g.op([x, y], 3, [0, 0], [6, 6]), [np.concatenate([x, y], axis=3), 0, 6])
+    g.expect(g.op([x, y], 3, [-2, -2], [6, 6]), [np.concatenate([x, y], axis=3), -2, 6])
 
 
 @case("QuantizedResizeBilinear", dtype="quint8")
