@@ -70,8 +70,10 @@ class ThoroughRunner:
         generated = {plan.op: plan.generated for plan in plans if plan.generated}
         whole = {op for op, own in generated.items() if own.is_whole and not own.selection.seed}
         for fault in self._faults.all:
-            # Whether an error passes its limit can depend on the processor, and a stray read on the heap.
-            if fault.ops and self._faults.is_strict(fault) and fault.kind not in ("lost precision", "crash"):
+            # The processor can decide whether an error passes its limit, the heap whether a stray read crashes, and the
+            # load whether a spoiled input is judged in time.
+            is_certain = fault.kind not in ("lost precision", "crash") and "invalid" not in fault.inputs
+            if fault.ops and self._faults.is_strict(fault) and is_certain:
                 named = [op for pattern in fault.ops for op in fnmatch.filter(self._ops, pattern)]
                 had_its_chance = named and whole.issuperset(named) and set(fault.device) <= set(devices)
                 if had_its_chance and fault not in self._seen_faults:
