@@ -74,8 +74,7 @@ copying_spec(
     | {
         "widths": OneOf([Size(), Size()], [Size(), 0, Size()], [Size()], [1, 2] * 9, [100, 100]),
         "num_split": lambda widths: len(widths),
-        # Sizes in int8 end the process, which is too slow to show more than a few times.
-        "Tlen": lambda dtype, widths: OneOf("int64", "int32", *["int8"] * (dtype.name == "int16" and len(widths) > 1)),
+        "Tlen": OneOf("int64", "int32"),
         "size_splits": lambda widths: OneOf(widths, [-1, *widths[1:]], [*widths[:-1], -1]),
         "value": lambda dims, axis, widths: Tensor(resized(dims, axis, sum(widths))),
     },
@@ -85,6 +84,13 @@ copying_spec(
         {"size_splits": lambda widths: [sum(widths) + 1, -1]},
         {"size_splits": lambda widths: [widths[0], widths[1] - 1]},
     ],
+)
+spec(
+    {"SplitV": lambda value: (value[:1], value[1:])},
+    name="int8",  # Sizes in int8 end the process, which is too slow to show for more than one shape.
+    domain={"value": np.arange(3), "size_splits": [1, 2], "split_dim": 0, "num_split": 2, "Tlen": "int8"},
+    dtypes=["float32"],
+    accuracy="copied",
 )
 
 

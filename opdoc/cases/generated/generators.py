@@ -30,7 +30,7 @@ _MOST_FILLED = 2000  # Elements of a tensor that is run again and again, with ot
 _LONG, _THREADED = 5003, 100_003
 # XLA takes a third of a second or more for each call of these, and so is given about half as many.
 _SLOW_TO_COMPILE = re.compile(
-    r"Matrix(Inverse|Solve|TriangularSolve)|.*Determinant|Qr|.*Svd|.*SelfAdjointEig.*|Tridiagonal.*|.*DynamicStitch"
+    r"Matrix(Inverse|Solve|TriangularSolve)|Qr|.*Svd|.*SelfAdjointEig.*|.*DynamicStitch"
     r"|NonMaxSuppression.*|Igamma.*|RandomGammaGrad|Unique.*|Conv3DBackprop.*|MaxPool.*Grad.*"
     r"|.*TruncatedNormal.*"
 ).fullmatch

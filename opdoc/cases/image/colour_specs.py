@@ -30,6 +30,14 @@ spec(
     accuracy=Accuracy(_brightest),
 )
 spec(
+    "AdjustSaturation",
+    name="near_primaries",
+    domain={"images": Tensor("h w 3", among=[0.35, 0, 6e-8], special="none"), "scale": 1.25},
+    reference=with_saturation_scaled,
+    accuracy=Accuracy(_brightest),
+    dtypes=["float32"],
+)
+spec(
     "AdjustContrastv2",
     domain={"images": Tensor("batch h w c"), "contrast_factor": OneOf(2.0, 0.5, 0.0, -1.5)},
     reference=with_contrast_scaled,

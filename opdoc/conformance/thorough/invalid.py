@@ -232,7 +232,8 @@ def _hang(corruption: Corruption, run: Run) -> Finding | None:
     """With no large number among its inputs, no function to call and nothing to compile, a kernel is soon done."""
     program = corruption.program
     is_light = corruption.change == "value" and not (corruption.may_be_much_work or program.functions)
-    if not (is_light and program.needs != "xla" and _says(run, [_BUSY])):
+    compiles = program.needs == "xla" or any(node.op.name.startswith("Xla") for node in program.nodes)
+    if not is_light or compiles or not _says(run, [_BUSY]):
         return None
     return _finding(str(corruption), program, run, "timeout", "it was still computing when it was stopped")
 
