@@ -31,7 +31,7 @@ def shell(line, **options):
 )
 def test_a_fault_inside_a_command_is_no_finding(fault, status, message):
     script = f"""import sys, click, opdoc.cli, opdoc.cli.commands.library_path as module
-def fail(): {fault}
+def fail(**options): {fault}
 module.command.callback = fail
 opdoc.cli.main()"""
     assert message in run(sys.executable, "-c", script, "library-path", status=status).stderr.splitlines()[-1]
