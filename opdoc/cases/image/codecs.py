@@ -144,10 +144,10 @@ def at_the_highest_quality(g: Builder) -> None:
     g.check("every quantization step is 1", lambda x: pictures.opened(x.item()).quantization == {0: [1] * 64}, contents)
 
 
-@case("DecodeWebP")
-def without_its_alpha(g: Builder) -> None:
+@case("DecodeWebP", refused="does not match input")
+def with_an_alpha_that_it_lacks(g: Builder) -> None:
     pixels = np.array([[[250, 10, 30, 255], [5, 200, 30, 255]]], np.uint8)
-    g.expect(g.op(file(g, pictures.webp(pixels)), channels=3), [pixels[..., :3]])
+    g.fetch(g.op(file(g, pictures.webp(pixels)), channels=4))
 
 
 def _noisy_jpeg(g: Builder, **attrs: Any) -> Any:
@@ -170,8 +170,9 @@ def by_each_method(g: Builder, window: list[Any]) -> None:
 @case(_WHOLE)
 def of_a_file_that_is_cut_short(g: Builder, window: list[Any]) -> None:
     contents = _noisy_jpeg(g)
-    found = g.op(g.Substr(contents, 0, 1400), *window, try_recover_truncated=True, acceptable_fraction=0.25)
-    g.check("the first rows are whole", lambda a, b: np.array_equal(a[:8], b[:8]), found, g.op(contents, *window))
+    found = g.op(g.Substr(contents, 0, 1100), *window, try_recover_truncated=True, acceptable_fraction=0.25)
+    whole = g.op(contents, *window)
+    g.check("only the first rows are whole", lambda a, b: (a[:8] == b[:8]).all() and (a != b).any(), found, whole)
 
 
 @case("EncodeJpeg")
