@@ -29,6 +29,10 @@ def test_xla_is_held_to_what_the_cpu_refuses(rows):
     assert rows["Gather", "invalid", "cpu"].status == "passed"
 
 
-@pytest.mark.parametrize("op", ["Range", "TensorListResize", "MapPeek", "While"])
+@pytest.mark.parametrize("op", ["Range", "TensorListResize", "MapPeek"])
 def test_a_size_too_large_for_memory_or_a_wait_for_ever_is_no_finding(rows, op):
     assert rows[op, "invalid", "cpu"].status == "passed"
+
+
+def test_a_loop_that_never_ends_is_not_its_kernels_hang(rows):
+    assert not any(row.is_finding for row in rows.values() if row.op == "While")
