@@ -103,7 +103,9 @@ class Trials:
             known, reply = partial(_known, 0), self.python.ask(Request(whole, feeds=feeds))
         if not isinstance(reply, Reply) or reply.error or expectation.mismatches(reply.outputs):
             return
-        needs = "graph" if reply.eager and reply.eager.error else whole.needs
+        # Only oneDNN's rewriting of graphs has this kernel, and only Python runs an eager op as a graph.
+        is_rewritten = sample.op.name == "MaxPool3D" and sample.attrs.get("data_format") == "NCDHW"
+        needs = "graph" if is_rewritten or (reply.eager and reply.eager.error) else whole.needs
         forward = replace(whole, outputs=tuple(whole.outputs[at] for at in places), needs=needs)
         random = np.random.default_rng([zlib.crc32(sample.op.name.encode()), self.seed, number])
 
